@@ -3,8 +3,12 @@ import shutil
 
 import pytest
 from hypothesis import settings
+from platformdirs import user_cache_path
 
 import loquela
+
+# Models are fetched once and shared between runs, unlike the rest of the user's cache.
+os.environ.setdefault("LOQUELA_MODELS", str(user_cache_path("loquela") / "models"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=120, database=None)
 settings.load_profile("seeded")

@@ -7,6 +7,7 @@ import typer
 
 import loquela
 from loquela.cli import app
+from loquela.measures.families import FAMILIES
 from loquela.study.settings import load_settings
 
 ROOT = Path(__file__).parents[1]
@@ -28,8 +29,10 @@ def test_every_command_and_option_is_documented(name):
     assert callable(getattr(loquela, name))
 
 
-def test_the_tables_of_measures_are_current():
-    assert runpy.run_path(str(ROOT / "scripts/write_measure_tables.py"))["page"]() == doc("docs/measures.md")
+@pytest.mark.parametrize("family", FAMILIES)
+def test_the_tables_of_measures_are_current(family):
+    page = runpy.run_path(str(ROOT / "scripts/write_measure_tables.py"))["page"]
+    assert page(family) == doc(f"docs/measures/{family}.md")
 
 
 def test_the_python_examples_run(tmp_path, monkeypatch, capsys):

@@ -4,12 +4,14 @@ from scipy.signal import resample
 from signals import encoded, noise, silence, vowel, wav
 
 from loquela import LoquelaError
-from loquela.audio.media import RATE, Media
+from loquela.audio.media import Media
+from loquela.audio.recorded import Recorded
+from loquela.audio.sound import RATE
 
 
 def decode(study, name, data):
     media = Media(study({name: data}) / name)
-    return media, np.concatenate([excerpt.samples for excerpt in media.excerpts(length_s=100, margin_s=0)])
+    return media, np.concatenate(list(media.blocks()))
 
 
 def onset(samples):
@@ -50,14 +52,21 @@ def test_channels_stay_apart(study, channels):
     assert np.abs(samples).max(axis=0) == pytest.approx(levels, abs=0.001)
 
 
-def test_excerpts_cover_the_recording_once(study):
+def test_pieces_cover_the_recording_once(study):
     sound = noise(10.5, 0.1).astype(np.float32)
-    media = Media(study({"a.wav": wav(sound, subtype="FLOAT")}) / "a.wav")
-    parts = [
-        e.samples[e.lead_s * RATE : None if e.last else (e.lead_s + 3) * RATE]
-        for e in media.excerpts(length_s=3, margin_s=1)
-    ]
-    np.testing.assert_array_equal(np.concatenate(parts)[:, 0], sound)
+    recorded = Recorded.open(study({"a.wav": wav(sound, subtype="FLOAT")}) / "a.wav")
+    pieces = recorded.pieces(length_s=3, margin_s=1)
+    np.testing.assert_array_equal(
+        np.concatenate([s.samples[lead * RATE :][: 3 * RATE] for _, lead, s in pieces]), sound
+    )
+
+
+def test_any_stretch_of_any_channel_can_be_read(study):
+    both = np.random.default_rng(0).uniform(-0.5, 0.5, (3 * RATE, 2)).astype(np.float32)
+    recorded = Recorded.open(study({"a.wav": wav(both, subtype="FLOAT")}) / "a.wav")
+    np.testing.assert_array_equal(recorded.through(1).read(2, 9).samples, both[2 * RATE :, 1])
+    np.testing.assert_allclose(recorded.read(-1, 1).samples, both[:RATE].mean(axis=1), atol=1e-7)
+    assert len(recorded.read(5, 6).samples) == 0
 
 
 def test_bandwidth_shows_sound_that_was_resampled_upwards(study):

@@ -8,6 +8,7 @@ from signals import RATE, silence, vowel, wav
 
 import loquela
 from loquela.audio import pitch
+from loquela.audio.recorded import Recorded
 from loquela.study.cache import Cache
 from loquela.study.tracking import track
 
@@ -86,9 +87,9 @@ def test_a_long_recording_reports_progress_and_resumes(study, tmp_path, tracked)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        track(path, "hash", None, Cache(tmp_path / "cache"), interrupt)
+        track(Recorded.open(path), "hash", Cache(tmp_path / "cache"), interrupt)
     tracked.clear()
-    resumed = track(path, "hash", None, Cache(tmp_path / "cache"), lambda _: None).tracks.pitch
+    resumed = track(Recorded.open(path), "hash", Cache(tmp_path / "cache"), lambda _: None).tracks.pitch
     assert (shares, len(tracked)) == ([0.3, 0.6], 2)
     periods = resumed.reshape(40, 1000)
     np.testing.assert_allclose(periods[1:], np.tile(periods[1], (39, 1)), rtol=1e-4)

@@ -3,19 +3,16 @@
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 import av
 import numpy as np
 import soxr
 
-from loquela.audio.sound import Floats
+from loquela.audio.sound import RATE, Floats
 from loquela.files import unreadable
 from loquela.problems import LoquelaError, Problem
 
-RATE = 16_000
-"""Every recording is measured at this rate, so that its own rate does not show in the measures."""
 MAX_HOURS = 48
 MAX_CHANNELS = 32
 # Containers only: a playlist under a media file's name could otherwise make FFmpeg open other files.
@@ -25,17 +22,6 @@ _LARGEST_SLIP_S = 0.03
 _SPECTRUM_SIZE = 1024
 _BANDWIDTH_RANGE_DB = 65
 _COPY_AGAIN = "Copy the recording again from its source."
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A stretch of every channel at `RATE`, with margins on both sides where the recording has them."""
-
-    samples: Floats
-    """One column for each channel."""
-    lead_s: int
-    """The margin before the stretch itself."""
-    last: bool
 
 
 class Media:
@@ -56,21 +42,10 @@ class Media:
         audible = np.flatnonzero(self._spectrum > self._spectrum.max() * 10 ** (-_BANDWIDTH_RANGE_DB / 10))
         return float(audible[-1] * self.rate / _SPECTRUM_SIZE) if len(audible) else 0.0
 
-    def excerpts(self, *, length_s: int, margin_s: int) -> Iterator[Excerpt]:
-        """The recording in consecutive stretches. Memory does not grow with its length."""
-        held: list[Floats] = []
-        lead = 0
-        for block in self._resampled():
-            held.append(block)
-            while sum(map(len, held)) > (lead + length_s + margin_s) * RATE:
-                samples = np.concatenate(held)
-                yield Excerpt(samples[: (lead + length_s + margin_s) * RATE], lead, last=False)
-                held, lead = [samples[(lead + length_s - margin_s) * RATE :]], margin_s
-        yield Excerpt(np.concatenate(held), lead, last=True)
-
-    def _resampled(self) -> Iterator[Floats]:
+    def blocks(self) -> Iterator[Floats]:
+        """A few seconds at a time at `RATE`, with one column for each channel."""
         stream = None
-        for block in self._blocks():
+        for block in self._at_own_rate():
             if not np.isfinite(block).all():
                 block = np.nan_to_num(block, posinf=0, neginf=0)
             self._add_to_spectrum(block)
@@ -87,7 +62,7 @@ class Media:
         frames = block[: count * _SPECTRUM_SIZE].T.reshape(self.channels, count, _SPECTRUM_SIZE)[:, :: 1 + count // 24]
         self._spectrum += (np.abs(np.fft.rfft(frames * np.blackman(_SPECTRUM_SIZE))) ** 2).sum(axis=(0, 1))
 
-    def _blocks(self) -> Iterator[Floats]:
+    def _at_own_rate(self) -> Iterator[Floats]:
         """A few seconds at a time, at the file's rate, with silence wherever its clock runs on without sound."""
         position = 0
         with self._open() as container:

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 
+RATE = 16_000
+"""Every recording is measured at this rate, so that its own rate does not show in the measures."""
 FRAMES_PER_SECOND = 100
 """Frame `i` of a track is centred on `i / FRAMES_PER_SECOND` seconds."""
 

@@ -74,7 +74,7 @@ def show_analysis(analysis: "Analysis", *, open: bool) -> None:
     )
     if counts["withheld"]:
         print(f"Measures are withheld for {counted(counts['withheld'], 'recording')}.")
-    _show_problems(analysis.run["first_problems"], counts["problems"])
+    show_problems(analysis.run["first_problems"], counts["problems"])
     if counts["passed_over"]:
         print(f"Passed over {counted(counts['passed_over'], 'other file')}.")
     if counts["unidentified"]:
@@ -82,12 +82,16 @@ def show_analysis(analysis: "Analysis", *, open: bool) -> None:
         print(f"No table says who speaks in {unknown}: fill in {analysis.folder / 'recordings_to_fill_in.csv'}")
     if counts["problems"] or counts["passed_over"] or counts["missing"]:
         print(f"What was skipped, and why values are missing: {analysis.folder / 'problems.csv'}")
-    _show_backups(analysis.backups)
-    print(f"Report: {analysis.report}")
+    show_backups(analysis.backups)
+    show_report(analysis.report, open=open)
+
+
+def show_report(report: Path, *, open: bool) -> None:
+    print(f"Report: {report}")
     if open:
         import webbrowser
 
-        webbrowser.open(analysis.report.resolve().as_uri())
+        webbrowser.open(report.resolve().as_uri())
 
 
 def show_conversion(conversion: "Conversion", target: Path) -> None:
@@ -95,17 +99,17 @@ def show_conversion(conversion: "Conversion", target: Path) -> None:
     print(f"Wrote {counted(len(conversion.files), 'transcript')} to {target}" if several else f"Wrote {target}")
     for loss, count in conversion.losses.items():
         print(f"The format cannot hold {loss}" + (f" ({counted(count, 'file')})." if several else "."))
-    _show_problems(conversion.problems[:_PROBLEMS_SHOWN], len(conversion.problems))
-    _show_backups(conversion.backups)
+    show_problems(conversion.problems[:_PROBLEMS_SHOWN], len(conversion.problems))
+    show_backups(conversion.backups)
 
 
-def _show_problems(shown: Sequence[object], total: int) -> None:
+def show_problems(shown: Sequence[object], total: int) -> None:
     for problem in shown:
         print(f"  {printable(problem)}")
     if total > len(shown):
         print(f"  and {counted(total - len(shown), 'more problem')}.")
 
 
-def _show_backups(backups: Sequence[Path]) -> None:
+def show_backups(backups: Sequence[Path]) -> None:
     for backup in backups:
         print(f"A file that someone had made or changed was in the way, and is kept as {backup}")

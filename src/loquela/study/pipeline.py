@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from loquela.formats.tables import Row
-from loquela.measures.families import FAMILIES
+from loquela.measures.families import parts_of
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, FileHashes, code_version, digest
 from loquela.study.discovery import File
@@ -117,7 +117,7 @@ class Plan:
         if not transcript and (recording.transcript or not media):
             return None
         speakers = tuple(dict.fromkeys(filter(None, (row.cells.get("speaker") for row in recording.rows))))
-        heard = not transcript or any(FAMILIES[name].needs_audio for name in settings.measures)
+        heard = not transcript or any(part.needs_audio for part in parts_of(settings.measures))
         return RecordingTask(
             self._store,
             media if heard else None,
@@ -127,7 +127,7 @@ class Plan:
             speakers or (settings.speaker,),
             self.study.language_of(recording) or settings.language,
             self.convention,
-            settings.measures,
+            tuple(part.name for part in parts_of(settings.measures)),
             settings.exclude,
             one_voice=not settings.transcribe,
         )

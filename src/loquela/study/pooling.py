@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from loquela.formats.tidy import DECIMALS
 from loquela.measures.declaration import Missing
-from loquela.measures.families import FAMILIES
+from loquela.measures.families import PARTS
 from loquela.study.cache import unpack
 
 Evidence = dict[str, bytes | Missing]
@@ -35,10 +35,10 @@ def pool(samples: Sequence[Evidence]) -> Measured:
     """The measures of one or more samples of a speaker, as if they were one."""
     measured = Measured()
     for name, first in samples[0].items():
-        family = FAMILIES[name]
+        family = PARTS[name]
         observed = [unpack(data, family.evidence) for sample in samples if isinstance(data := sample[name], bytes)]
         if not observed and isinstance(first, Missing):
-            measured.gaps.append(Gap(first, name, []))
+            measured.gaps.append(Gap(first, family.family, []))
             continue
         missing: dict[Missing, list[str]] = {}
         for measure, value in family.pool(observed).items():
@@ -46,6 +46,6 @@ def pool(samples: Sequence[Evidence]) -> Measured:
                 missing.setdefault(value, []).append(measure)
             else:
                 measured.values[measure] = round(value, DECIMALS)
-        measured.gaps += [Gap(why, name, names) for why, names in missing.items()]
+        measured.gaps += [Gap(why, family.family, names) for why, names in missing.items()]
         measured.figures |= family.illustrate(observed)
     return measured

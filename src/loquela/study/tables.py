@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 from loquela.audio.tracks import Channel
 from loquela.formats.tidy import NUMBER, Cell
 from loquela.measures.declaration import Measure
-from loquela.measures.families import FAMILIES
+from loquela.measures.families import parts_of
 from loquela.study.pipeline import STARTER, Results, SampleResult
 from loquela.study.roster import is_private
 from loquela.study.variables import Variables
@@ -36,10 +36,10 @@ class Tabulator:
         """Each measure with its family. An acoustic family with no value at all keeps only its headline columns."""
         filled = {name for participant in self.results.participants for name in participant.measured.values}
         measures: dict[Measure, str] = {}
-        for name in self.results.settings.measures:
-            declared = FAMILIES[name].measures
-            used = not FAMILIES[name].needs_audio or any(measure.name in filled for measure in declared)
-            measures |= {measure: name for measure in declared if used or measure.headline}
+        for part in parts_of(self.results.settings.measures):
+            declared = part.measures
+            used = not part.needs_audio or any(measure.name in filled for measure in declared)
+            measures |= {measure: part.family for measure in declared if used or measure.headline}
         return measures
 
     def tables(self) -> dict[str, Table]:

@@ -9,10 +9,11 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loquela.audio.recorded import Recorded
 from loquela.audio.tracks import Channel, Tracked
 from loquela.formats.tidy import Cell
 from loquela.measures.declaration import Column, Missing, Sample
-from loquela.measures.families import FAMILIES
+from loquela.measures.families import PARTS
 from loquela.measures.own_speech import own_channel
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, code_version, pack
@@ -82,7 +83,7 @@ class RecordingTask(Struct, frozen=True):
     speakers: tuple[str, ...]
     language: str
     convention: str
-    families: tuple[str, ...]
+    parts: tuple[str, ...]
     exclude: tuple[str, ...]
     one_voice: bool
 
@@ -140,6 +141,7 @@ class _Measurement:
         self.task, self.advance = task, advance
         self.result = RecordingResult()
         self.columns: dict[str, Column] = {}
+        self.sound = Recorded.open(task.media.path) if task.media else None
         self.mix = self._tracked(None)
         self.transcript = self._transcript()
 
@@ -148,10 +150,10 @@ class _Measurement:
 
     def _tracked(self, channel: int | None) -> Tracked | Missing:
         media = self.task.media
-        if media is None:
+        if media is None or self.sound is None:
             return _NO_MEDIA
         try:
-            tracked = track(media.path, media.content, channel, self.task.store, self.advance)
+            tracked = track(self.sound.through(channel), media.content, self.task.store, self.advance)
         except LoquelaError as error:
             if error.problem.file != str(media.path):
                 raise
@@ -189,7 +191,7 @@ class _Measurement:
         for asked in self.task.speakers:
             targets = transcript if isinstance(transcript, Missing) else choose_targets(transcript, asked)
             if isinstance(targets, Missing):
-                evidence.append(Evidence(dict.fromkeys(self.task.families, targets)))
+                evidence.append(Evidence(dict.fromkeys(self.task.parts, targets)))
                 self.result.targets.append(Target(None, asked, pool([evidence[-1]])))
             elif isinstance(transcript, Transcript):
                 evidence += [self._measure(transcript, speaker, asked) for speaker in targets]
@@ -204,13 +206,23 @@ class _Measurement:
         language = language_of(transcript, task.language, speaker)
         tracks = self.mix if isinstance(self.mix, Missing) else self.mix.tracks
         transcript = interpret(transcript, language, task.convention)
-        sample = Sample(transcript, speaker.id, language, task.convention, tracks, task.offset_s, task.exclude)
+        sample = Sample(
+            transcript,
+            speaker.id,
+            language,
+            task.convention,
+            tracks,
+            task.offset_s,
+            task.exclude,
+            self.sound,
+            task.prompt,
+        )
         channel = None if isinstance(tracks, Missing) else own_channel(sample, tracks)
         if channel is not None and isinstance(apart := self._tracked(channel), Tracked):
-            sample = dataclasses.replace(sample, tracks=apart.tracks)
+            sample = dataclasses.replace(sample, tracks=apart.tracks, sound=self.sound and self.sound.through(channel))
         evidence: Evidence = {}
-        for name in task.families:
-            observed, columns = FAMILIES[name].observe(sample)
+        for name in task.parts:
+            observed, columns = PARTS[name].observe(sample)
             evidence[name] = observed if isinstance(observed, Missing) else pack(observed)
             for measure, column in columns.items():
                 earlier = self.columns.get(measure, column)

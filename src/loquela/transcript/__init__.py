@@ -1,8 +1,10 @@
 """What was said, by whom and when: the one model that every format reads into and every measure reads from."""
 
 from loquela.transcript.age import DAYS_PER_MONTH, format_age, parse_age
+from loquela.transcript.morphology import Affix, Morph
+from loquela.transcript.phone import Phone
 from loquela.transcript.span import Span, merge, subtract
-from loquela.transcript.tokens import MASK, MAZES, Affix, Kind, Label, Mark, Morph, Token
+from loquela.transcript.tokens import MASK, MAZES, Kind, Label, Mark, Token
 from loquela.transcript.transcript import Anchor, Note, Role, Speaker, Transcript
 from loquela.transcript.utterance import Ending, Utterance
 
@@ -18,6 +20,7 @@ __all__ = [
     "Mark",
     "Morph",
     "Note",
+    "Phone",
     "Role",
     "Span",
     "Speaker",

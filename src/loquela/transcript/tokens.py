@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from loquela.transcript.phone import Phone
 from loquela.transcript.span import Span
 
 MASK = "Name"
@@ -46,6 +47,9 @@ class Token(Struct, frozen=True, gc=False):
     """The token as CHAT wrote it, where that holds more than the fields above: `(be)cause`, `no:`."""
     masked: bool = False
     span: Span | None = None
+    phones: tuple[Phone, ...] = ()
+    confidence: float | None = None
+    """A recogniser's, from 0 to 1. What a person typed has none."""
 
     @property
     def vocal(self) -> bool:
@@ -97,42 +101,3 @@ class Mark(Struct, frozen=True, gc=False):
     @property
     def indices(self) -> range:
         return range(self.start, self.stop)
-
-
-class Affix(StrEnum):
-    """A bound morpheme. Each counting convention chooses among these."""
-
-    PLURAL = "plural"
-    POSSESSIVE = "possessive"
-    THIRD_SINGULAR = "third_singular"
-    PAST = "past"
-    PAST_PARTICIPLE = "past_participle"
-    PRESENT_PARTICIPLE = "present_participle"
-    GERUND = "gerund"
-    CONTRACTED_VERB = "contracted_verb"
-    NEGATION = "negation"
-    OTHER = "other"
-
-
-class Morph(Struct, frozen=True, gc=False):
-    """One syntactic word: "he's" is one token and two of these."""
-
-    lemma: str
-    pos: str = ""
-    """A Universal Dependencies part of speech, such as `NOUN`; empty where the source gives none."""
-    affixes: tuple[Affix, ...] = ()
-    joined: bool = False
-    """A clitic: part of the same written word as the morph before."""
-    omitted: bool = False
-    notation: str = ""
-    """As the source wrote it: `n|dog-PL`, `dog/s`."""
-    token: int | None = None
-    """The index of its token; `None` where the analysis does not fit the utterance."""
-    head: int | None = None
-    """The position of its head among the utterance's morphs, from 1; 0 for the root."""
-    relation: str = ""
-
-    @property
-    def spoken(self) -> bool:
-        """Neither punctuation nor a word that the speaker left out."""
-        return self.pos != "PUNCT" and not self.omitted

@@ -27,6 +27,8 @@ class Speaker(Struct, frozen=True):
     sex: str = ""
     group: str = ""
     language: str = ""
+    doubt: str = ""
+    """Why a speaker whom we told apart by voice may not be who we say. Such a one is not measured unasked."""
 
 
 class Anchor(Struct, frozen=True):
@@ -50,7 +52,7 @@ class Transcript(Struct, frozen=True):
     utterances: tuple[Utterance, ...]
     speakers: tuple[Speaker, ...]
     format: str = ""
-    """What it was read from: `cha`, `slt`, `textgrid`, `eaf`, `txt`, `srt`, `vtt`, or `prompt`."""
+    """What it was read from: `cha`, `slt`, `textgrid`, `eaf`, `txt`, `srt`, `vtt`, `prompt` or `draft`."""
     language: str = ""
     """As the file wrote it."""
     media: str = ""

@@ -4,8 +4,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from loquela.transcript.morphology import Morph
 from loquela.transcript.span import Span
-from loquela.transcript.tokens import MAZES, Kind, Label, Mark, Morph, Token
+from loquela.transcript.tokens import MAZES, Kind, Label, Mark, Token
 
 
 class Ending(StrEnum):
@@ -49,6 +50,10 @@ class Utterance(Struct, frozen=True, gc=False):
     tiers: tuple[tuple[str, str], ...] = ()
     """Further lines of annotation, by name, carried through unread."""
     line: int | None = None
+    drafted: bool = False
+    """A recogniser wrote it, and no person has checked it."""
+    unaligned: str = ""
+    """Why the aligner, which tried, could not place its words."""
 
     def marked(self, labels: frozenset[Label]) -> set[int]:
         """The indices of the tokens under any of these labels."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from loquela.measures import diversity
-from loquela.measures.declaration import Family, Missing, Value, ratio
+from loquela.measures.declaration import Missing, Part, Value, ratio
 from loquela.measures.language.declarations import CONTENT_WORDS, MEASURES, PARTS_OF_SPEECH
 from loquela.measures.language.observe import Totals, observe
 
@@ -67,4 +67,4 @@ def _vocabulary(samples: Sequence[Totals]) -> dict[str, Value]:
     }
 
 
-LANGUAGE = Family("language", MEASURES, Totals, observe, pool)
+PARTS = (Part("language", "counts", MEASURES, Totals, observe, pool, word_based=True),)

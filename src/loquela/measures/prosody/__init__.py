@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
-from loquela.measures.declaration import Column, Family, Missing, Sample, Value
+from loquela.measures.declaration import Column, Missing, Part, Sample, Value
 from loquela.measures.own_speech import own_frames
 from loquela.measures.prosody.declarations import (
     MEASURES,
@@ -104,4 +104,4 @@ def illustrate(samples: Sequence[Contours]) -> dict[str, list[float]]:
     return {"pitch_histogram": (counts / len(pitch)).round(4).tolist()}
 
 
-PROSODY = Family("prosody", MEASURES, Contours, observe, pool, illustrate, needs_audio=True)
+PARTS = (Part("prosody", "prosody", MEASURES, Contours, observe, pool, illustrate, needs_audio=True),)
