@@ -1,0 +1,131 @@
+"""Finding words that are probably personal names, and masking them wherever a transcript can hold them."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from loquela.transcript import MASK, Kind, Morph, Token, Transcript, Utterance
+
+_SPOKEN = (Kind.WORD, Kind.FRAGMENT, Kind.NONWORD, Kind.FILLER, Kind.OMITTED)
+_NOT_NAMES = frozenset(
+    "i i'm i'll i've i'd ok okay mom mommy mum mummy mama dad daddy papa grandma grandpa granny mr mrs ms miss dr god"
+    " tv monday tuesday wednesday thursday friday saturday sunday christmas english german french korean"
+    " mami papi oma opa herr frau sie ihnen ihr ihre maman mamie monsieur madame".split()
+)
+_ENDING = r"(?:['’]s?|s)?"
+# What follows a Korean name in the same word: an optional 이 or title, then a vocative, case or copula ending.
+_KOREAN_ENDING = (
+    r"(?:이|씨|님|쌤)?(?:아|야|가|이|는|은|를|을|랑|와|과|도|만|의|네|요|고|한테|에게|하고|보다|라고|예요|에요|입니다)?"
+    r"(?:는|도|서|요)?"
+)
+_PROSE_TIERS = ("com", "act", "sit", "add", "exp", "gpx", "par", "spa")
+_COMMON_ZIPF = 5.2
+
+
+@cache
+def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    spelt = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
+    return re.compile(rf"(?<![^\W_])(?:{spelt})(?P<ending>{_ENDING}|{_KOREAN_ENDING})(?![^\W_])", re.IGNORECASE)
+
+
+def likely_names(transcript: Transcript, language: str = "") -> Counter[str]:
+    """The words that may name a person, with how often each is said. It errs towards suggesting too many."""
+    declared = {part.casefold() for s in transcript.speakers for part in re.findall(r"[^\W_]{2,}", s.name)}
+    lower = {word for utterance in transcript.utterances for word in utterance.words if word.islower()}
+    found: Counter[str] = Counter()
+    for utterance in transcript.utterances:
+        proper = {morph.token for morph in utterance.morphology if morph.pos == "PROPN"}
+        words = [(i, t.text) for i, t in enumerate(utterance.tokens) if t.kind is Kind.WORD and not t.masked]
+        for place, (index, word) in enumerate(words):
+            stem = re.sub(r"['’]s?$", "", word).rpartition("'")[2] if word.casefold() not in _NOT_NAMES else ""
+            if re.search("[가-힣]", stem):
+                found.update(_korean_names(word))
+            elif len(stem) > 1 and stem.casefold() not in _NOT_NAMES:
+                written = stem[0].isupper() and stem.lower() not in lower and _capital_tells(stem, place, language)
+                if written or index in proper or stem.casefold() in declared:
+                    found[stem] += 1
+    return found
+
+
+def _capital_tells(word: str, place: int, language: str) -> bool:
+    """Whether a capital letter shows a name. German nouns have one too, and so may any first word."""
+    if place and language not in ("de", "gsw"):
+        return True
+    from wordfreq import zipf_frequency
+
+    own = {"gsw": "de"}.get(language, language)
+    here = zipf_frequency(word, own if own in ("en", "de", "fr") else "en")
+    # A name is about as frequent in other languages; an ordinary word is far rarer there.
+    abroad = sorted(zipf_frequency(word, other) for other in ("en", "de", "fr") if other != own)[0]
+    return here < _COMMON_ZIPF and (here < 2.5 or here - abroad < 1.0)
+
+
+@cache
+def _korean_names(word: str) -> tuple[str, ...]:
+    return tuple(piece.form for piece in _kiwi().tokenize(word) if piece.tag == "NNP" and len(piece.form) > 1)
+
+
+@cache
+def _kiwi() -> Any:
+    from kiwipiepy import Kiwi
+
+    return Kiwi()
+
+
+def naming_tokens(utterance: Utterance, names: Collection[str]) -> list[int]:
+    """The indices of the spoken tokens that hold one of these names, as said or as their target."""
+    if not names:
+        return []
+    holds = _pattern(tuple(names)).search
+    tokens = enumerate(utterance.tokens)
+    return [i for i, t in tokens if t.kind in _SPOKEN and not t.masked and (holds(t.text) or holds(t.target))]
+
+
+def mask_text(text: str, names: Collection[str]) -> str:
+    return _pattern(tuple(names)).sub(lambda found: MASK + found["ending"], text) if names else text
+
+
+def mask_utterance(utterance: Utterance, names: Collection[str], indices: Iterable[int] | None = None) -> Utterance:
+    """Mask the tokens with these indices, or else all that hold the names, and the names in codes and comments."""
+    hidden = set(naming_tokens(utterance, names) if indices is None else indices)
+    tokens = tuple(
+        Token(MASK, token.kind, masked=True, span=token.span)
+        if index in hidden
+        else token
+        if token.kind in _SPOKEN
+        else replace(token, text=mask_text(token.text, names), notation=mask_text(token.notation, names))
+        for index, token in enumerate(utterance.tokens)
+    )
+    # Other tiers may spell the name in their own way, as a phonetic one does.
+    tiers = ((name, mask_text(text, names)) for name, text in utterance.tiers if not hidden or name in _PROSE_TIERS)
+    fits = not hidden or all(morph.token is not None or not morph.spoken for morph in utterance.morphology)
+    morphs = (_masked_morph(morph) if morph.token in hidden else morph for morph in utterance.morphology if fits)
+    masked = replace(
+        utterance,
+        tokens=tokens,
+        tiers=tuple(tiers),
+        morphology=tuple(morphs),
+        marks=tuple(replace(mark, note=mask_text(mark.note, names)) for mark in utterance.marks),
+        activity=mask_text(utterance.activity, names),
+    )
+    return utterance if masked == utterance else masked
+
+
+def _masked_morph(morph: Morph) -> Morph:
+    return morph if morph.joined or not morph.spoken else replace(morph, lemma=MASK, notation="" if morph.pos else MASK)
+
+
+def mask_header(transcript: Transcript, names: Collection[str]) -> Transcript:
+    """Mask names in the speakers' names and titles, and in headers and comments. Speakers' ids are left."""
+    return replace(
+        transcript,
+        speakers=tuple(
+            replace(s, name=MASK if mask_text(s.name, names) != s.name else s.name, title=mask_text(s.title, names))
+            for s in transcript.speakers
+        ),
+        notes=tuple(replace(note, text=mask_text(note.text, names)) for note in transcript.notes),
+    )
