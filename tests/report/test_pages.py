@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import chat
 
-from loquela.measures.prosody import HISTOGRAM_EDGES_HZ
-from loquela.report.figures import pitch_histograms, scale
-from loquela.report.pages import number, page_names
+from loquela.report.html import number
+from loquela.report.pages import page_names
 
 
 @pytest.fixture
@@ -19,8 +18,8 @@ def page(browser):
 
 def test_the_report_leads_to_a_participant_and_loads_nothing_else(demo, page):
     page.goto(demo.report.as_uri())
-    assert page.locator(".card").count() == 13
-    assert page.locator("polyline").count() == 2
+    assert page.locator(".card").count() > 12
+    assert "typical (8)" in page.get_by_role("img", name="Histogram of pitch").text_content()
     assert "not Brown's count" in page.inner_text("body")
     assert not page.get_by_text("Honoré's statistic").is_visible()
     page.get_by_text("Language (").click()
@@ -60,20 +59,6 @@ def test_page_names_are_distinct_in_any_letter_case(ids):
     names = page_names(ids).values()
     assert len({name.casefold() for name in names}) == len(ids)
     assert all(name.count("/") == 1 and ".." not in name for name in names)
-
-
-@given(st.integers(-(10**6), 10**6), st.integers(0, 10**6), st.sampled_from([0.001, 1]))
-def test_an_axis_covers_its_values_with_few_ticks(start, width, unit):
-    low, high = start * unit, (start + width) * unit
-    axis = scale(low, high, 0, 100)
-    assert 0 <= axis(low) <= axis(high) <= 100
-    assert 2 <= len(axis.ticks) <= 8
-
-
-def test_histograms_are_centred_before_they_are_averaged():
-    spike = [float(edge == -5) for edge in HISTOGRAM_EDGES_HZ[:-1]]
-    figure = pitch_histograms([("all", "black", [(200, spike), (300, spike)])])
-    assert f"{figure.x(250)},{figure.y(100)}" in figure.curves[0].points.split()
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_memory_does_not_grow_with_the_sound(study, tmp_path):
     for minutes in (5, 20):
         path = study({"a.wav": wav(np.tile(vowel(200, 1), 60 * minutes))}) / "a.wav"
         tracemalloc.start()
-        track(path, str(minutes), None, Cache(tmp_path / "cache"), lambda _: None)
+        track(Recorded.open(path), str(minutes), Cache(tmp_path / "cache"), lambda _: None)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < 0.2 * 15 * 60 * RATE * 4

@@ -40,6 +40,8 @@ class Measure:
     """It depends on the length of the sample, so only samples of equal length can be compared."""
     fitted: bool = False
     """Its part's `Fitter` computes it."""
+    about_recording: bool = False
+    """It describes the recording or our work on it rather than the speaker, so it is never tested or modelled."""
 
 
 class Missing(Struct, frozen=True, array_like=True):
@@ -49,7 +51,15 @@ class Missing(Struct, frozen=True, array_like=True):
     remedy: str
 
 
-Value = int | float | Missing
+class Caution(Struct, frozen=True, array_like=True):
+    """The value of a measure that warns about the others of its family. Its label is the table's cell."""
+
+    label: str
+    cause: str
+    remedy: str
+
+
+Value = int | float | Missing | Caution
 Column = list[int | float | str | None]
 
 

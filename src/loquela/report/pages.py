@@ -6,80 +6,46 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from loquela.measures.declaration import Measure
-from loquela.problems import counted
-from loquela.report import figures
-from loquela.report.summary import AGE, EVERYONE, Group, by_group, histogram_of, summarise, troubles
+from loquela.report import spreads
+from loquela.report.families import sections
+from loquela.report.html import environment, render
+from loquela.report.plot import COLOURS
+from loquela.report.summary import AGE, EVERYONE, Group, by_group, summarise, troubles
 from loquela.study.pipeline import Participant, Results
-from loquela.transcript import format_age
-from loquela.version import __version__
 
 _LONGEST_UTTERANCES = 5
 _FEWEST_TO_COMPARE = 5
 _AGE = Measure(AGE, "Age", "months", "", headline="Groups that differ in age differ in most measures for that alone.")
 
 
-def number(value: float | None) -> str:
-    """Three significant digits, and whole numbers in full."""
-    if value is None:
-        return "–"
-    text = f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 100 or value % 1 == 0 else f"{value:#.3g}"
-    return text.rstrip(".").replace("-", "−")
-
-
-def duration(seconds: float) -> str:
-    if seconds < 120:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
-
-
-def render(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str, str]]:
+def pages(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str, str]]:
     """Each page's path and HTML."""
-    environment = Environment(
-        loader=PackageLoader("loquela.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"number": number, "duration": duration, "counted": counted, "age": format_age}
-    everyone = summarise(EVERYONE, figures.COLOURS[0], results.participants)
+    everyone = summarise(EVERYONE, COLOURS[0], results.participants)
     present = {measure: family for measure, family in measures.items() if measure.name in everyone.spreads}
     families: dict[str, list[Measure]] = defaultdict(list)
     for measure, family in present.items():
         if not measure.base:
             families[family].append(measure)
-    pages = page_names([participant.id for participant in results.participants])
+    names = page_names([participant.id for participant in results.participants])
     common = {
         "results": results,
-        "version": __version__,
         "headlines": [measure for measure in present if measure.headline],
         "families": families,
         "over_utterances": [measure for measure in present if measure.base],
         "labels": {measure.name: measure.label for measure in measures},
     }
-    yield (
-        "report.html",
-        environment.get_template("study.html").render(common, pages=pages, **_study(results, everyone, present)),
-    )
-    template = environment.get_template("participant.html")
-    # What is the same on every participant's page is drawn once.
-    parts: Any = environment.get_template("parts.html").module
-    spreads = {
-        m.name: spread for m in present if m.headline and (spread := everyone.spreads[m.name]).n >= _FEWEST_TO_COMPARE
-    }
-    axes = {name: figures.scale(spread.low, spread.high, 14, 306) for name, spread in spreads.items()}
-    common |= {
-        "axes": axes,
-        "ranges": {name: parts.study_range(axes[name], spread) for name, spread in spreads.items()},
-        "definitions": {measure.name: parts.definition(measure) for measure in present},
-        "grid": _grid(list(measures)),
-    }
+    yield "report.html", render("study.html", **common, pages=names, **_study(results, everyone, present))
+    # What is the same on every participant's page is made once.
+    parts: Any = environment().get_template("parts.html").module
+    compared = [m.name for m in present if m.headline and everyone.spreads[m.name].n >= _FEWEST_TO_COMPARE]
+    common |= {"definitions": {m.name: parts.definition(m) for m in present}, "grid": _grid(list(measures))}
+    own_sections = sections(families, "participant")
     for participant in results.participants:
-        yield pages[participant.id], template.render(common, **_participant(participant))
+        values = participant.measured.values
+        ranges = {name: spreads.among(everyone.spreads[name], values[name]) for name in compared if name in values}
+        own = {"ranges": ranges, "sections": [section(participant) for section in own_sections]}
+        yield names[participant.id], render("participant.html", **common, **own, **_participant(participant))
 
 
 def page_names(ids: Sequence[str]) -> dict[str, str]:
@@ -96,19 +62,10 @@ def _study(results: Results, everyone: Group, measures: dict[Measure, str]) -> d
     groups = by_group(everyone)
     charted = [_AGE] * (len(groups) > 1 and AGE in everyone.spreads) + [m for m in measures if m.headline]
     recordings = results.recordings
-    voiced = [(f"{g.label} ({len(histograms)})", g.colour, histograms) for g in groups if (histograms := g.histograms)]
     return {
         "groups": groups,
-        "charts": [
-            (
-                m,
-                *figures.strips(
-                    [(g.label, g.colour, g.spreads[m.name], g.values(m.name)) for g in groups if m.name in g.spreads]
-                ),
-            )
-            for m in charted
-        ],
-        "histograms": figures.pitch_histograms(voiced) if voiced else None,
+        "charts": [(measure, spreads.by_group(measure.name, measure.label, groups)) for measure in charted],
+        "sections": [section(results, groups) for section in sections(dict.fromkeys(measures.values()), "study")],
         "recordings": len(recordings),
         "audio_s": sum(sample.result.channel.duration_s for sample in recordings if sample.result.channel),
         "transcripts": Counter(
@@ -132,7 +89,6 @@ def _grid(measures: list[Measure]) -> tuple[list[str], dict[str, dict[str, str]]
 
 
 def _participant(participant: Participant) -> dict[str, Any]:
-    histogram = histogram_of(participant)
     said = [
         (words, text)
         for sample in participant.samples
@@ -145,7 +101,6 @@ def _participant(participant: Participant) -> dict[str, Any]:
     return {
         "participant": participant,
         "values": participant.measured.values,
-        "histograms": histogram and figures.pitch_histograms([(participant.id, figures.COLOURS[0], [histogram])]),
         "longest": sorted(dict.fromkeys(said), key=lambda pair: -pair[0])[:_LONGEST_UTTERANCES],
         "prompts": sum(sample.result.status == "prompt" for sample in participant.samples),
     }

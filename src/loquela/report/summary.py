@@ -9,13 +9,22 @@ from typing import NamedTuple
 import numpy as np
 
 from loquela.problems import Problem
-from loquela.report.figures import COLOURS, Spread
+from loquela.report.plot import COLOURS
 from loquela.stats.describe import describe
 from loquela.study.pipeline import Participant
 
 AGE = "age_months"
 MOST_GROUPS = 16
 EVERYONE = "All participants"
+
+
+class Spread(NamedTuple):
+    n: int
+    low: float
+    q1: float
+    median: float
+    q3: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -33,15 +42,6 @@ class Group:
     def sexes(self) -> str:
         counts = Counter(str(member.variables["sex"]) for member in self.members if member.variables["sex"])
         return ", ".join(f"{count} {sex}" for sex, count in sorted(counts.items()))
-
-    @property
-    def histograms(self) -> list[tuple[float, list[float]]]:
-        return [histogram for member in self.members if (histogram := histogram_of(member))]
-
-
-def histogram_of(participant: Participant) -> tuple[float, list[float]] | None:
-    shares = participant.measured.figures.get("pitch_histogram")
-    return (participant.measured.values["f0_mean_hz"], shares) if shares else None
 
 
 def _value(participant: Participant, name: str) -> float | None:

@@ -33,7 +33,7 @@ def code_version(*packages: str) -> str:
     return digest(__version__, [path.read_bytes() for path in files])
 
 
-_SOURCES = (".py", ".html", ".css")
+_SOURCES = (".py", ".html", ".css", ".npz", ".toml", ".txt")
 
 
 def pack(value: object) -> bytes:

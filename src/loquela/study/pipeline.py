@@ -1,7 +1,8 @@
 """From an opened study to the measures of its recordings and participants."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from loquela.formats.tables import Row
 from loquela.measures.families import parts_of
@@ -66,6 +67,8 @@ class Results:
     """How many recordings were not in the cache."""
     failed: bool
     """Whether some recording is worth another try."""
+    figures: dict[str, Any] = field(default_factory=dict)
+    """What the fitted models give the study's report to draw."""
 
     @property
     def skipped(self) -> list[Problem]:

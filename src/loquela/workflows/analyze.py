@@ -91,12 +91,12 @@ def _checked(analysis: Analysis) -> Analysis:
 
 
 def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
-    from loquela.report.pages import render
+    from loquela.report.pages import pages
 
     tabulator = Tabulator(results)
     for name, table in tabulator.tables().items():
         yield f"{name}.csv", write_csv(table.columns, table.rows)
-    for name, page in render(results, tabulator.measures):
+    for name, page in pages(results, tabulator.measures):
         yield name, page.encode()
     recordings, withheld = results.recordings, results.withheld
     unmeasured = {str(sample.recording.file.name) for sample in withheld}

@@ -1,0 +1,30 @@
+"""Which cells of our tables may go into a test, a model or a norm."""
+
+from typing import TYPE_CHECKING
+
+from loquela.measures.families import PARTS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+STATUS = "transcript_status"
+DRAFTED, PARTLY_CHECKED, CHECKED = "drafted", "partly_checked", "checked"
+
+
+def measure_columns(frame: "pd.DataFrame") -> list[str]:
+    """The numeric measures among a table's columns: not ids, the user's variables or facts about the channel."""
+    declared = {measure.name for part in PARTS.values() for measure in part.measures if not measure.about_recording}
+    return [column for column in frame.select_dtypes("number") if column in declared or column.startswith("label_")]
+
+
+def without_drafts(frame: "pd.DataFrame") -> tuple["pd.DataFrame", int]:
+    """The table without the word-based measures of rows that rest on an unchecked draft, and how many rows do."""
+    if STATUS not in frame:
+        return frame, 0
+    unchecked = frame[STATUS].astype("string").str.contains(f"{DRAFTED}|{PARTLY_CHECKED}", na=False).astype(bool)
+    worded = [m.name for part in PARTS.values() if part.word_based for m in part.measures if m.name in frame]
+    if not unchecked.any() or not worded:
+        return frame, 0
+    frame = frame.copy()
+    frame[worded] = frame[worded].mask(unchecked, axis=0)
+    return frame, int(unchecked.sum())
