@@ -1,8 +1,9 @@
 """What Loquela needs to know about a language."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from loquela.language.trees import Node
 from loquela.transcript import Affix, Morph
 
 
@@ -20,6 +21,24 @@ class Morphemes:
     """The affixes that a SALT transcriber would slash."""
     looks_inflected: Callable[[str], bool]
     """Whether a word would probably have been slashed."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """How a language is parsed."""
+
+    pipeline: str
+    """The name of spaCy's."""
+    revise: Callable[[list[Node]], None]
+    """Turns what the pipeline made of one utterance into Universal Dependencies, and mends its usual mistakes."""
+    split: Callable[[str], Sequence[str]] = lambda word: (word,)
+    """The syntactic words of a written one."""
+    norms: Mapping[str, str] = field(default_factory=dict)
+    """The full forms of clipped words, as the pipeline was trained to see them."""
+    affixes: Callable[[Morph], tuple[Affix, ...]] = lambda _: ()
+    """The bound morphemes that a morph's text and features show."""
+    segment: Callable[[Sequence[str]], list[tuple[str, ...]]] | None = None
+    """The morphemes of each word of an utterance, in a language that is counted by cutting words up."""
 
 
 @dataclass(frozen=True)
@@ -41,3 +60,6 @@ class Language:
     is_typical: Callable[[str], bool] = frozenset().__contains__
     """Whether a word in lower case is common in this language and rare in the others."""
     morphemes: Morphemes | None = None
+    grammar: Grammar | None = None
+    asks_wh: Callable[[Sequence[str]], bool] | None = None
+    """Whether a question of these words, in lower case and with their commas, asks for more than yes or no."""

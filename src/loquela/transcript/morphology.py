@@ -37,6 +37,14 @@ class Morph(Struct, frozen=True, gc=False):
     head: int | None = None
     """The position of its head among the utterance's morphs, from 1; 0 for the root."""
     relation: str = ""
+    text: str = ""
+    """As the parser read it: the second morph of "he's" is `'s`. Empty where the analysis is the transcript's."""
+    features: str = ""
+    """As Universal Dependencies writes them: `Number=Sing|Tense=Past`."""
+    segments: tuple[str, ...] = ()
+    """Its morphemes, in a language that is counted by cutting words up: `Fuß`, `ball`, `schuh`, `e`."""
+    corrected: bool = False
+    """A person changed or confirmed it. The parser leaves an utterance with such a morph alone."""
 
     @property
     def spoken(self) -> bool:

@@ -1,12 +1,13 @@
-"""English."""
+"""English morphemes: which ones a word holds, and which of them CLAN and SALT count."""
 
 import re
 from collections.abc import Sequence
 
-from loquela.language.base import Language, Morphemes, words
+from loquela.language.base import words
 from loquela.transcript import Affix, Morph
 
 _IRREGULAR_PLURALS = words("children men women feet teeth mice geese people oxen")
+_IRREGULAR_IN_ED = words("bled bred fed fled led shed sped wed")
 _ADVERBS = words("here where when why how")
 _COUNTED_BY_CLAN = frozenset(
     {Affix.PLURAL, Affix.POSSESSIVE, Affix.PAST, Affix.PAST_PARTICIPLE, Affix.PRESENT_PARTICIPLE, Affix.NEGATION}
@@ -69,16 +70,28 @@ def looks_inflected(word: str) -> bool:
     return word not in _NOT_INFLECTED and bool(re.search(r"(?:[^s]s|.ed|.ing|'\w+)$", word))
 
 
-ENGLISH = Language(
-    "en",
-    "eng",
-    "English",
-    names=words("englisch anglais 영어"),
-    fillers=words("uh uhh um umm uhm er erm"),
-    maze_fillers=words("ah eh hm hmm mm"),
-    stumbles=words("i he she we they the a an and but my to of it's he's i'm"),
-    is_typical=words(
-        "the and i you it is to he she that we they this what of my it's not with have yes yeah go want"
-    ).__contains__,
-    morphemes=Morphemes(clan_affixes, salt_affixes, looks_inflected),
-)
+def affixes(morph: Morph) -> tuple[Affix, ...]:
+    """What a parsed word shows. An irregular past is one morpheme."""
+    text, features = morph.text.lower(), morph.features
+    if morph.joined and (text.startswith("'") or text in ("n't", "nt")):
+        if morph.pos in ("AUX", "VERB"):
+            return (Affix.CONTRACTED_VERB,)
+        if morph.pos == "PART":
+            return (Affix.NEGATION if morph.lemma == "not" else Affix.POSSESSIVE,)
+        return (Affix.OTHER,)
+    if morph.pos in ("NOUN", "PROPN", "DET"):
+        return (Affix.PLURAL,) * ("Number=Plur" in features)
+    if morph.pos not in ("VERB", "AUX"):
+        return ()
+    if "VerbForm=Ger" in features:
+        return (Affix.GERUND,)
+    participle = "VerbForm=Part" in features
+    if "Tense=Past" in features:
+        return (Affix.PAST_PARTICIPLE if participle else Affix.PAST,) * is_regular_past(text)
+    if participle:
+        return (Affix.PRESENT_PARTICIPLE,)
+    return (Affix.THIRD_SINGULAR,) * ("Number=Sing" in features and "Person=3" in features)
+
+
+def is_regular_past(word: str) -> bool:
+    return word.endswith("ed") and word not in _IRREGULAR_IN_ED

@@ -1,0 +1,109 @@
+"""Lemmas, parts of speech, features and dependencies of what a speaker meant to say, tied to the tokens."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from loquela.language import parser
+from loquela.language.base import Grammar, Language
+from loquela.language.parser import Text
+from loquela.memory import Memory
+from loquela.pretrained.spacy_pipelines import PIPELINES
+from loquela.problems import LoquelaError
+from loquela.transcript import Ending, Kind, Morph, Transcript, Utterance
+
+_CLOSING = {Ending.QUESTION: "?", Ending.EXCLAMATION: "!"}
+_KEPT_TEXTS = 20_000
+_FORGETFUL = Memory()
+
+_recent: dict[tuple[str, Text], tuple[Morph, ...]] = {}
+"""People say "yeah" in every transcript, and a cut-down transcript repeats the whole one."""
+
+
+def parse(
+    transcript: Transcript, language: Language, *, memory: Memory = _FORGETFUL, speakers: Collection[str] | None = None
+) -> Transcript:
+    """The transcript with the parser's morphology in place of its own, for these speakers or all.
+
+    Utterances that a person corrected stay as they are. Raises `LoquelaError` where no parser can be had.
+    """
+    utterances = list(transcript.utterances)
+    chosen = [index for index, u in enumerate(utterances) if speakers is None or u.speaker in speakers]
+    for index, parsed in zip(chosen, _parse([utterances[index] for index in chosen], language, memory), strict=True):
+        utterances[index] = parsed
+    return replace(transcript, utterances=tuple(utterances))
+
+
+def parse_utterance(utterance: Utterance, language: Language) -> Utterance:
+    """One utterance as `parse` gives it. It takes milliseconds once the model is loaded."""
+    return _parse([utterance], language, _FORGETFUL)[0]
+
+
+def is_corrected(utterance: Utterance) -> bool:
+    return any(morph.corrected for morph in utterance.morphology)
+
+
+def correct(morph: Morph, language: Language, **changes: str | int) -> Morph:
+    """A morph with a person's `lemma`, `pos`, `features`, `head` or `relation`, and the affixes that follow."""
+    changed = replace(morph, **changes, notation="", corrected=True)
+    return replace(changed, affixes=language.grammar.affixes(changed)) if language.grammar and morph.text else changed
+
+
+def intended(utterance: Utterance) -> tuple[list[int], Text]:
+    """Mazes out, targets and omitted words in: the token of each word or comma, and the text that is parsed."""
+    skipped = utterance.set_apart if utterance.marks else ()
+    slots: list[int] = []
+    words: list[str] = []
+    for index, token in enumerate(utterance.tokens):
+        if index in skipped:
+            continue
+        if token.kind in (Kind.WORD, Kind.OMITTED):
+            meant = [word for word in token.intended if word]
+            slots += [index] * len(meant)
+            words += meant
+        elif token.kind is Kind.SYMBOL and token.text in (",", "‡", "„") and words and words[-1] != ",":
+            slots.append(index)
+            words.append(",")
+    if words and words[-1] == ",":
+        del slots[-1], words[-1]
+    return slots, (*words, _CLOSING.get(utterance.ending, "."))
+
+
+def _grammar(language: Language) -> Grammar:
+    if language.grammar:
+        return language.grammar
+    if not language.code:
+        raise LoquelaError("The language of the transcript is not known, so it cannot be parsed.", "Pass --language.")
+    cause = f"Loquela has no parser for {language.name or language.code}."
+    raise LoquelaError(cause, "English, German, French and Korean are parsed; check --language.")
+
+
+def _parse(utterances: Sequence[Utterance], language: Language, memory: Memory) -> list[Utterance]:
+    grammar = _grammar(language)
+    wanted = {index: intended(u) for index, u in enumerate(utterances) if not is_corrected(u)}
+    texts = list(dict.fromkeys(text for slots, text in wanted.values() if slots))
+    found: dict[Text, tuple[Morph, ...]] = {}
+    if texts:
+        key = (PIPELINES[grammar.pipeline].key, texts)
+        analyses = memory.recall("parse", key, list[tuple[Morph, ...]], lambda: _analyse(texts, grammar))
+        found = dict(zip(texts, analyses, strict=True))
+    parsed = list(utterances)
+    for index, (slots, text) in wanted.items():
+        tokens = parsed[index].tokens
+        morphs = (
+            replace(morph, token=slot, omitted=tokens[slot].kind is Kind.OMITTED)
+            for morph in found.get(text, ())
+            for slot in [slots[morph.token or 0]]
+        )
+        parsed[index] = replace(parsed[index], morphology=tuple(morphs))
+    return parsed
+
+
+def _analyse(texts: Sequence[Text], grammar: Grammar) -> list[tuple[Morph, ...]]:
+    found = {text: morphs for text in texts if (morphs := _recent.get((grammar.pipeline, text)))}
+    if new := [text for text in texts if text not in found]:
+        found |= zip(new, parser.analyse(new, grammar), strict=True)
+        if len(_recent) > _KEPT_TEXTS:
+            _recent.clear()
+        _recent.update(((grammar.pipeline, text), found[text]) for text in new)
+    return [found[text] for text in texts]
