@@ -23,7 +23,10 @@ def mark_disfluencies(transcript: Transcript, language: Language) -> Transcript:
     """Type the language's fillers as such, and where mazes are not coded, mark plain repetitions."""
     utterances = [_type_fillers(utterance, language) for utterance in transcript.utterances]
     if not codes_mazes(transcript):
-        utterances = [replace(u, marks=(*u.marks, *_repetitions(u, language))) for u in utterances]
+        utterances = [
+            replace(u, marks=(*u.marks, *(mark for mark in _repetitions(u, language) if mark not in u.marks)))
+            for u in utterances
+        ]
     return replace(transcript, utterances=tuple(utterances))
 
 

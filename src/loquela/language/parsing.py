@@ -39,6 +39,15 @@ def parse_utterance(utterance: Utterance, language: Language) -> Utterance:
     return _parse([utterance], language, _FORGETFUL)[0]
 
 
+def parse_missing(transcript: Transcript, language: Language, *, memory: Memory = _FORGETFUL) -> Transcript:
+    """For writing CHAT: a transcript keeps the `%mor` lines that it has, and other utterances are parsed."""
+    tagged = [bool(u.morphology and u.morphology[0].pos) for u in transcript.utterances]
+    bare = [u for u, done in zip(transcript.utterances, tagged, strict=True) if not done]
+    parsed = iter(_parse(bare, language, memory))
+    merged = (u if done else next(parsed) for u, done in zip(transcript.utterances, tagged, strict=True))
+    return replace(transcript, utterances=tuple(merged))
+
+
 def is_corrected(utterance: Utterance) -> bool:
     return any(morph.corrected for morph in utterance.morphology)
 

@@ -1,4 +1,4 @@
-"""A dependency tree that can be changed, and the steps that turn a pipeline's own scheme into Universal Dependencies."""
+"""A dependency tree that can be changed, and the steps from a pipeline's own scheme to Universal Dependencies."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

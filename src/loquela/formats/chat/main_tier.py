@@ -147,11 +147,15 @@ def write_main_tier(utterance: Utterance) -> str:
             items[start] = "<" + items[start]
             items[stop - 1] += ">"
         items[stop - 1] += "".join(codes[start, stop])
-    items.append(utterance.terminator or _TERMINATORS[utterance.ending])
+    items.append(terminator_of(utterance))
     items += [f"[+ {mark.note or mark.label}]" for mark in utterance.marks if not mark.stop and mark.note != "+<"]
     if utterance.estimated:
         items.append(f"[+ {_ESTIMATED.note}]")
     return " ".join(filter(None, items))
+
+
+def terminator_of(utterance: Utterance) -> str:
+    return utterance.terminator or _TERMINATORS[utterance.ending]
 
 
 def _nested(start: int, stop: int, others: list[tuple[int, int]]) -> list[tuple[int, int]]:

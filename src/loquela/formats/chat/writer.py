@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
-from loquela.formats.chat.main_tier import write_bullet, write_main_tier
+from loquela.formats.chat.main_tier import terminator_of, write_bullet, write_main_tier
+from loquela.formats.chat.mor_writer import morphology_tiers
 from loquela.formats.chat.reader import ALIAS
 from loquela.formats.chat.words import write_word
 from loquela.formats.speakers import sex_of
@@ -82,7 +83,9 @@ def _utterance(code: str, utterance: Utterance) -> Iterator[str]:
     text = write_main_tier(utterance)
     bullet = f" {write_bullet(utterance.span)}" if utterance.span else ""
     yield f"*{code}:\t{text if utterance.tokens else f'0 {text}'}{bullet}"
-    for name, content in utterance.tiers:
+    written = morphology_tiers(utterance, terminator_of(utterance) or ".")
+    kept = [tier for tier in utterance.tiers if not written or tier[0].lower() not in ("mor", "gra")]
+    for name, content in (*written, *kept):
         yield f"%{name}:\t{content}"
     timed = [f"{write_word(token)} {write_bullet(token.span)}" for token in utterance.tokens if token.span]
     if timed and not any(name.endswith("wor") for name, _ in utterance.tiers):

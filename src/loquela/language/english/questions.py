@@ -1,6 +1,6 @@
 """Whether an English question is a wh-question, from its words alone (Kiss 2017 §4.2.7).
 
-The last part that asks anything decides. A wh-word asks nothing where it opens a relative, embedded or adverbial clause.
+The last part that asks anything decides. A wh-word that opens a relative, embedded or adverbial clause asks nothing.
 """
 
 import re
@@ -26,8 +26,9 @@ _OPENERS = words(
 )
 _PREPOSITIONS = words("to with for about from in on at of by into like under since until")
 _EMBEDDING = words(
-    "know knows knew remember remembers forget forgot see saw wonder wondering guess understand hear heard notice decide"
-    " decided idea sure care mind matter matters explain learn learned ask asked tell told show showed out think say"
+    "know knows knew remember remembers forget forgot see saw wonder wondering guess understand hear heard notice"
+    " decide decided idea sure care mind matter matters explain learn learned ask asked tell told show showed out"
+    " think say"
 )
 _TAGS = words("okay ok kay huh right alright really see remember please eh yes yeah no")
 _PARENTHETICAL = re.compile(r"(?:do|did|would) you (?:think|suppose|reckon|say|guess|mean)|you (?:think|say|said|mean)")

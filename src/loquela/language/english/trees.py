@@ -12,7 +12,7 @@ NORMS |= {"gon": "going", "na": "to", "ta": "to"}
 
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|m|re|ll|ve|d)|(?<=s)')", re.IGNORECASE)
 _FUSED = {"cannot": 3, "gonna": 3, "wanna": 3, "gotta": 3, "hafta": 3, "lemme": 3, "gimme": 3}
-_FUSED |= {word: -2 for word in words("dont doesnt didnt cant isnt wasnt couldnt wouldnt shouldnt havent")}
+_FUSED |= dict.fromkeys(words("dont doesnt didnt cant isnt wasnt couldnt wouldnt shouldnt havent"), -2)
 _LEMMAS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "'ll": "will", "'ve": "have", "'m": "be", "'re": "be"}
 _LEMMAS |= {"gon": "go", "wan": "want", "haf": "have", "lem": "let", "gim": "give", "na": "to", "ta": "to", "ai": "be"}
 _RELATIONS = {

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from loquela.language.base import Grammar, Language, words
-from loquela.language.german.trees import revise
 from loquela.language.german.morphemes import segment
+from loquela.language.german.trees import revise
 from loquela.language.question_words import QuestionWords
 
 _QUESTION_WORDS = QuestionWords(
