@@ -1,7 +1,7 @@
 """Downloads from the Hugging Face hub."""
 
 import errno
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,14 +11,18 @@ from loquela.pretrained.store import Unreachable, announce
 _ANSWER_WITHIN_S = 15
 
 
-def download(repository: str, patterns: list[str], into: Path) -> Path:
-    """Those files of a repository that match a pattern, in a folder. The size is announced and progress is shown."""
+def download(repository: str, patterns: list[str], into: Path, *, first_of: Sequence[list[str]] = ()) -> Path:
+    """Those files of a repository that match a pattern, in a folder. The size is announced and progress is shown.
+
+    Of the further lists of patterns in `first_of`, only the first that matches anything counts.
+    """
     import huggingface_hub as hub
 
     with _reaching(repository):
         found = hub.model_info(repository, timeout=_ANSWER_WITHIN_S)
         names = [file.rfilename for file in found.siblings or []]
-        wanted = [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
+        wanted, *others = ([n for n in names if any(fnmatchcase(n, p) for p in each)] for each in (patterns, *first_of))
+        wanted += next(filter(None, others), [])
         sizes = (hub.get_hf_file_metadata(hub.hf_hub_url(repository, name)).size for name in wanted)
         announce(repository, sum(size or 0 for size in sizes))
         for name in wanted:
