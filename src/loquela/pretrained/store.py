@@ -3,11 +3,16 @@
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from loquela.problems import LoquelaError
+
+_TRY_AGAIN_AFTER_S = 60
+_failures: dict[Path, tuple[float, str, str]] = {}
+"""So that a study of a thousand files does not wait for the network a thousand times."""
 
 
 class ModelUnavailable(LoquelaError):
@@ -58,6 +63,8 @@ class Model:
         from filelock import FileLock
 
         folder = models_folder() / self.key
+        if folder in _failures and time.monotonic() < _failures[folder][0] + _TRY_AGAIN_AFTER_S:
+            raise ModelUnavailable(*_failures[folder][1:])
         try:
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_name(f".{self.key}.lock")):
@@ -85,6 +92,7 @@ class Model:
                 f"With a network, run `loquela models get {self.name}`. "
                 "Or run it on another computer and copy the models folder, which `loquela models list` names."
             )
+            _failures[folder] = time.monotonic(), cause, remedy
             raise ModelUnavailable(cause, remedy) from error
         finally:
             shutil.rmtree(partial, ignore_errors=True)
