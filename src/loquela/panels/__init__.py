@@ -1,0 +1,1 @@
+"""Listening studies: choosing the stimuli, dealing them out, and storing and scoring the answers."""

@@ -1,0 +1,1 @@
+"""From raters' answers to scores, and how far to trust them."""

@@ -1,0 +1,122 @@
+"""Scores, rater figures and reliability from any table of ratings."""
+
+import html
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from msgspec.structs import astuple
+
+from loquela.formats.frames import TableSource, read_frame, write_frame
+from loquela.formats.tidy import DECIMALS, NUMBER
+from loquela.panels.answers import Columns, Scale, read_answers
+from loquela.panels.scoring import Scoring
+from loquela.problems import Problem, UsageError, choose
+from loquela.report.ratings import ratings_page
+from loquela.stats.ratings.screening import FASTEST_MS
+from loquela.stats.ratings.summary import METHODS
+from loquela.study.outputs import OutputFolder
+
+
+@dataclass(frozen=True, repr=False)
+class Ratings:
+    """What `ratings` and `export_listening` return. Each of `tables` is an attribute too, as in `result.items`."""
+
+    tables: dict[str, pd.DataFrame]
+    problems: list[Problem]
+    report: Path | None = None
+    backups: list[Path] = field(default_factory=list)
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("tables", ()):
+            raise AttributeError(f"There is no table {name!r}.")
+        return self.tables[name]
+
+    def __repr__(self) -> str:
+        counts = f"items={self.items['item'].nunique()}, raters={self.raters['rater'].nunique()}"
+        return f"Ratings({counts}, tables={list(self.tables)})"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(repr(self))}</p>{self.items.to_html(max_rows=12)}"
+
+
+def ratings(
+    table: TableSource,
+    *,
+    item: str | Sequence[str],
+    rater: str,
+    score: str | Sequence[str],
+    out: str | PathLike[str] | None = None,
+    method: str = "model",
+    question: str | None = None,
+    levels: str | Sequence[str] = (),
+    scale: str | Scale | None = None,
+    participant: str | None = None,
+    group: str | None = None,
+    catch: str | None = None,
+    plays: str | None = None,
+    response_ms: str | None = None,
+    fastest_ms: float = FASTEST_MS,
+) -> Ratings:
+    """Score each item from a table with one row for each item and rater.
+
+    Args:
+        table: A CSV or xlsx file, or a DataFrame.
+        item: The column that says what was rated, or several that say it together.
+        rater: The column that says who rated it.
+        score: The column of ratings, or one for each question.
+        out: Where to write the tables and the report; by default nothing is written.
+        method: `model`, `mean`, `z`, `kiss`, `proportion`, `irt`, `vote` or `rounded`.
+        question: The column that says which question a row answers.
+        levels: The answers from lowest to highest, where they are words other than yes and no.
+        scale: The lowest and highest possible rating. It gives the neutral point for the balance.
+        participant: The column that says whose speech an item is.
+        group: The column with that participant's group.
+        catch: The column with the right answer of each catch trial, empty in other rows.
+        plays: The column that says how often the clip was played.
+        response_ms: The column of response times.
+        fastest_ms: A rater whose median response is quicker is left out.
+    """
+    method = choose(method, METHODS, what="method")
+    items, scores = _listed(item), _listed(score)
+    text = [*items, rater, *filter(None, (question, participant, group))]
+    frame = read_frame(table, text=text, wanted=scores).target_rows()
+    # A column's own name may hold a comma.
+    items, scores = ([v] if isinstance(v, str) and frame.find(v) else _listed(v) for v in (item, score))
+    if not items or not scores:
+        raise UsageError("No item or score column is named.", "Name both.")
+    columns = Columns(items, rater, scores, question, participant, group, catch, plays, response_ms)
+    answers = read_answers(frame, columns, levels=_listed(levels), scale=_scale(scale), fastest_ms=fastest_ms)
+    scoring = Scoring(answers, method)
+    return written(scoring, scoring.tables(), out, title=Path(frame.file).name or "Ratings")
+
+
+def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: str | PathLike[str] | None, title: str) -> Ratings:
+    """The result, with its tables and report in `out` if that is given."""
+    if out is None:
+        return Ratings(tables, scoring.problems)
+    problems = pd.DataFrame(map(astuple, scoring.problems), columns=list(Problem.__struct_fields__))
+    page = ratings_page(scoring, title)
+    with OutputFolder(Path(out).expanduser()) as folder:
+        for name, table in (tables | {"problems": problems}).items():
+            rounded = table.round({column: DECIMALS for column in table if column != "p"})
+            folder.write(f"{name}.csv", write_frame(rounded))
+        report = folder.write("report.html", page.encode())
+        folder.finish("", replaces=["components.csv"])
+    return Ratings(tables, scoring.problems, report, folder.backups)
+
+
+def _listed(names: str | Sequence[str]) -> list[str]:
+    return [name.strip() for name in (names.split(",") if isinstance(names, str) else names) if name.strip()]
+
+
+def _scale(scale: str | Scale | None) -> Scale | None:
+    if scale is None:
+        return None
+    ends = re.split(r"\s*(?:,|:|\.\.|to|(?<=\d)\s*[-–])\s*", scale.strip()) if isinstance(scale, str) else scale
+    if len(ends) != 2 or not all(NUMBER.fullmatch(str(end)) for end in ends) or float(ends[0]) >= float(ends[1]):
+        raise UsageError(f"'{scale}' is not a scale.", "Give its lowest and highest rating, as in 1,5.")
+    return float(ends[0]), float(ends[1])
