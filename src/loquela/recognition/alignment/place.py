@@ -1,0 +1,143 @@
+"""Placing one phrase's words and phones, to 10 ms, and judging whether they are really there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+from loquela.recognition.alignment.encoder import HOP_S
+from loquela.recognition.alignment.goodness import goodness
+from loquela.recognition.alignment.graph import OUTSIDE, PAUSE, UNKNOWN, Graph, build_graph
+from loquela.recognition.alignment.hearing import Evidence, Hearing
+from loquela.recognition.alignment.lexicon import Variants
+from loquela.recognition.alignment.mixtures import features_of, mixtures, spectra_of
+from loquela.recognition.alignment.phoneset import SILENCE
+from loquela.recognition.alignment.search import IMPOSSIBLE, Indices, best_paths, trace
+from loquela.transcript import Phone, Span
+
+_MIXTURE_WEIGHT, _MIXTURE_FLOOR, _MIXTURE_PAR = 0.2, -25.0, -5.0
+_HEAD_WEIGHT = 0.5
+_TALK_COST = 1.0
+"""For each frame of speech within the phrase's time that is given to none of its words."""
+_STRAY_COST = 0.1
+_PAUSE_COST = 0.01
+_PIN_COST = 100.0
+_WARPS = (0.94, 1.0, 1.08, 1.16, 1.25, 1.35)
+_WARP_FRAMES = 32
+_SHIFT_S = -0.005
+"""A boundary lies halfway between the middles of two frames."""
+
+
+class Word(Struct, frozen=True, array_like=True, gc=False):
+    span: Span
+    phones: tuple[Phone, ...]
+
+
+class Placement(Struct, frozen=True):
+    """Times are the media's."""
+
+    words: list[Word]
+    fit: float
+    """The mean, over phones, of how much better each explains its sound than any speech would."""
+    left_over_s: float
+    """Speech within the phrase's time that none of its words accounts for."""
+    cut: float
+    """How much likelier it is that the recording ends within the phrase than after it."""
+
+
+def place(
+    words: Sequence[Variants], pinned: Sequence[Span | None], window: Span, own: Span | None, hearing: Hearing
+) -> Placement | None:
+    """The best place for the words in the window, whose part `own` is thought to hold them; none if they cannot fit."""
+    start, stop = int(window.start / HOP_S), min(hearing.count, int(window.end / HOP_S) + 1)
+    if stop - start < 2:
+        return None
+    posteriors = _doubled(hearing.between(start, stop))
+    evidence, graph = Evidence.of(posteriors), build_graph(words)
+    times = start * HOP_S + np.arange(len(posteriors)) / FRAMES_PER_SECOND
+    inside = (own.start <= times) & (times < own.end) if own else np.zeros(len(times), bool)
+    spectra = spectra_of(hearing.sound.read(start * HOP_S, stop * HOP_S))[: len(times)]
+    scores = _scores(graph, evidence, spectra, inside)
+    for word, span in enumerate(pinned):
+        if span:
+            mine, now = (graph.word == word) & _is_speech(graph.phone), (span.start <= times) & (times < span.end)
+            scores -= np.float32(_PIN_COST) * (now[:, None] != mine)
+
+    first = np.full(len(graph.phone), IMPOSSIBLE, np.float32)
+    first[0] = 0
+    totals, choices = best_paths(scores, graph.cost, graph.sources, graph.bounds, first)
+    endings = np.r_[len(totals) - 1, graph.sources[graph.bounds[-2] :]]
+    last = int(endings[totals[endings].argmax()])
+    if totals[last] < IMPOSSIBLE / 2:
+        return None
+    path = trace(choices, graph.sources, graph.bounds, last)
+    phones = graph.phone[path]
+    left_over = np.count_nonzero(inside & ~_is_speech(phones) & (evidence.silence < -1)) / FRAMES_PER_SECOND
+    cut = float(totals[_is_speech(graph.phone)].max() - totals[-1]) if stop == hearing.count else -np.inf
+    placed, fit = _read_path(words, graph, path, posteriors, evidence, start * HOP_S)
+    return Placement(placed, fit, left_over, cut)
+
+
+def _is_speech(phones: np.ndarray) -> np.ndarray:
+    return np.asarray((phones >= 0) | (phones == UNKNOWN))
+
+
+def _doubled(rows: Floats) -> Floats:
+    """From every 20 ms to every 10 ms."""
+    doubled = np.repeat(rows, 2, axis=0)
+    doubled[1:-1:2] = (rows[:-1] + rows[1:]) / 2
+    return doubled
+
+
+def _scores(graph: Graph, evidence: Evidence, spectra: Floats, inside: np.ndarray) -> Floats:
+    """For each frame and state. The phone model knows what is said, and the mixtures know just when it changes."""
+    model = mixtures()
+    senones = np.r_[model.plain[SILENCE], np.where(graph.senone < 0, model.plain[SILENCE, 0], graph.senone)]
+    senones, columns = np.unique(senones, return_inverse=True)
+    fits = model.score(_features(spectra, evidence), senones)
+    fits = _MIXTURE_WEIGHT * (np.maximum(fits - fits.max(axis=1, keepdims=True), _MIXTURE_FLOOR) - _MIXTURE_PAR)
+    silence = fits[:, columns[:3]].max(axis=1) + _HEAD_WEIGHT * evidence.silence
+    speech = _HEAD_WEIGHT * evidence.speech
+    scores = fits[:, columns[3:]] + _HEAD_WEIGHT * evidence.phones[:, np.maximum(graph.phone, 0)]
+    scores[:, graph.phone == UNKNOWN] = np.maximum(speech + 0.3, silence - 1.5)[:, None]
+    scores[:, graph.phone == PAUSE] = np.maximum(silence, speech - _TALK_COST)[:, None] - _PAUSE_COST
+    scores[:, graph.phone == OUTSIDE] = np.maximum(silence, speech - _TALK_COST * inside)[:, None]
+    scores[:, [0, -1]] += _STRAY_COST * ~inside[:, None]
+    return np.ascontiguousarray(scores, np.float32)
+
+
+def _features(spectra: Floats, evidence: Evidence) -> Floats:
+    """The mixtures' features, warped to the size of head under which the clearest frames fit them best."""
+    model, weights = mixtures(), np.exp(evidence.speech) + np.float32(0.15)
+    warped = np.stack([features_of(spectra, weights, warp) for warp in _WARPS])
+    clear = np.argsort(-evidence.phones.max(axis=1), kind="stable")[: 3 * _WARP_FRAMES]
+    clear = np.sort(clear)[::3]
+    heard, which = np.unique(evidence.phones[clear].argmax(axis=1), return_inverse=True)
+    fits = model.score(warped[:, clear].reshape(-1, warped.shape[2]), model.plain[heard].ravel().astype(np.intp))
+    fits = fits.reshape(len(_WARPS), len(clear), len(heard), 3).max(axis=3)[:, np.arange(len(clear)), which]
+    return np.asarray(warped[fits.sum(axis=1).argmax()])
+
+
+def _read_path(
+    words: Sequence[Variants], graph: Graph, path: Indices, posteriors: Floats, evidence: Evidence, start_s: float
+) -> tuple[list[Word], float]:
+    phones = graph.phone[path]
+    frames = np.flatnonzero(_is_speech(phones))
+    owners, segments, phones = graph.word[path[frames]], graph.segment[path[frames]], phones[frames]
+    firsts = np.flatnonzero(np.diff(owners, prepend=-1) | np.diff(segments, prepend=-2))
+    lengths = np.diff(firsts, append=len(frames))
+    known = phones[firsts] >= 0
+    fits = np.add.reduceat(evidence.phones[frames, np.maximum(phones, 0)], firsts) / lengths
+    scores = goodness(posteriors[frames], np.maximum(phones, 0), firsts, owners[firsts])
+    edges = np.maximum(0, start_s + _SHIFT_S + np.array([frames[firsts], frames[firsts] + lengths]) / FRAMES_PER_SECOND)
+    spans: list[list[Span]] = [[] for _ in words]
+    placed: list[list[Phone]] = [[] for _ in words]
+    for index, times, score in zip(firsts, edges.round(3).T.tolist(), scores.round(3).tolist(), strict=True):
+        word = owners[index]
+        spans[word].append(Span(*times))
+        if words[word]:
+            segment = words[word][graph.variant[path[frames[index]]]][segments[index]]
+            placed[word].append(Phone(segment.symbol, Span(*times), score, segment.syllable, segment.stress))
+    fit = float(fits[known].mean()) if known.any() else 0.0
+    return [Word(Span.around(own), tuple(sounds)) for own, sounds in zip(spans, placed, strict=True)], fit
