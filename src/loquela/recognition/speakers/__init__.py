@@ -1,0 +1,1 @@
+"""Who speaks when, and whether each is a child or an adult."""

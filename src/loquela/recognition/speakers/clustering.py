@@ -1,0 +1,83 @@
+"""From blocks of speech to speakers: start with too many, and join those that are one person."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from loquela.audio.sound import Floats
+from loquela.recognition.speakers.blocks import Blocks, Indices, best_path
+
+MOST_SPEAKERS = 8
+
+_SEGMENT_S = 1.5
+_MOST_SEGMENTS = 1500
+_FIRST_CLUSTERS = 10
+_SHARPNESS = 25.0
+"""Log likelihood for each second and unit of cosine."""
+_ROUNDS = 3
+_APART = 0.45
+_NOISE = 0.5
+
+
+def unit(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-9))
+
+
+def fits(blocks: Blocks, labels: Indices) -> Floats:
+    """How well each block fits each label's voice, as a log likelihood."""
+    return _SHARPNESS * blocks.seconds[:, None] * (blocks.voices @ unit(blocks.totals(labels)).T)
+
+
+def cluster(blocks: Blocks, count: int | None, marked: Indices) -> Indices:
+    """A speaker for each block. `marked` numbers the blocks whose speaker is known from 0, and has -1 for the rest."""
+    fixed = int(marked.max()) + 1
+    labels = _refined(blocks, np.where(marked >= 0, marked, fixed + _first_guess(blocks)), marked)
+    while labels.max() >= max(1, fixed, count or 0):
+        apart = distances(blocks, labels)
+        pairs = [pair for pair in combinations(range(len(apart)), 2) if pair[1] >= fixed]
+        kept, joined = min(pairs, key=apart.__getitem__)
+        if not count and apart[kept, joined] > _APART and len(apart) <= MOST_SPEAKERS:
+            break
+        labels = _refined(blocks, np.where(labels == joined, kept, labels), marked, count or 1)
+    return labels
+
+
+def _segments(blocks: Blocks) -> Indices:
+    """Numbers blocks so that those which are almost surely one speaker's go together."""
+    numbers, number, seconds = np.zeros(len(blocks.costs), np.intp), -1, 0.0
+    for place, (cost, own) in enumerate(zip(blocks.costs.tolist(), blocks.seconds.tolist(), strict=True)):
+        if not place or cost < 2 or seconds > _SEGMENT_S:
+            number, seconds = number + 1, 0.0
+        numbers[place], seconds = number, seconds + own
+    return numbers
+
+
+def _first_guess(blocks: Blocks) -> Indices:
+    segments = _segments(blocks)
+    voices, seconds = unit(blocks.totals(segments)), blocks.seconds_of(segments)
+    long = np.flatnonzero(seconds >= min(0.5, np.median(seconds)))
+    chosen = long[:: len(long) // _MOST_SEGMENTS + 1]
+    if len(chosen) < 2:
+        return np.zeros_like(segments)
+    groups = fcluster(linkage(voices[chosen], "ward"), _FIRST_CLUSTERS, "maxclust")
+    centres = unit(np.array([voices[chosen[groups == group]].sum(axis=0) for group in np.unique(groups)]))
+    return np.asarray((voices @ centres.T).argmax(axis=1)[segments])
+
+
+def _refined(blocks: Blocks, labels: Indices, marked: Indices, least: int = 1) -> Indices:
+    """Give each block to the voice that it fits, and learn the voices again."""
+    labels = np.unique(labels, return_inverse=True)[1]
+    for _ in range(_ROUNDS):
+        scores = fits(blocks, labels)
+        scores[marked >= 0, marked[marked >= 0]] += 1e3
+        before, labels = labels, np.unique(best_path(scores, blocks.costs), return_inverse=True)[1]
+        if labels.max() < least - 1 or (labels != before).mean() < 0.005:
+            return before if labels.max() < least - 1 else labels
+    return labels
+
+
+def distances(blocks: Blocks, labels: Indices) -> Floats:
+    """One minus the cosine between each two voices, less what chance gives to voices heard so briefly."""
+    voices, sure = unit(blocks.totals(labels)), np.sqrt(1 + _NOISE / (blocks.seconds_of(labels) + 1e-3))
+    return np.asarray(1 - (1 + voices @ voices.T) * np.outer(sure, sure) + 1)

@@ -1,0 +1,111 @@
+"""Who speaks at each moment of a recording."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+
+from loquela.audio.recorded import Recorded
+from loquela.audio.sound import Floats
+from loquela.memory import Memory
+from loquela.problems import LoquelaError
+from loquela.recognition.speakers.blocks import Blocks, Indices
+from loquela.recognition.speakers.channels import balance
+from loquela.recognition.speakers.clustering import cluster, fits, unit
+from loquela.recognition.speakers.hearing import Heard, hear, runs
+from loquela.recognition.speakers.roles import Voice, name_speakers
+from loquela.transcript import Role, Span, Speaker, Transcript
+
+_OVERLAP = 0.5
+_LEAST_MARKED_S = 0.5
+
+
+class Hints(Struct, frozen=True):
+    """What the user knows about the speakers."""
+
+    count: int | None = None
+    marked: Mapping[str, Sequence[Span]] = {}
+    """Stretches of this recording in which each of some speakers talks alone."""
+    known: Mapping[str, Floats] = {}
+    """Voices that may be in it, from `voice_of` another recording: examiners."""
+    participant: Role | None = None
+    """What the participant's age makes them."""
+
+
+@dataclass(frozen=True)
+class Turns:
+    speakers: tuple[Speaker, ...]
+    active: Floats
+    """A row for each step and a column for each speaker: 1 for who speaks, 0.5 for who speaks at the same time."""
+
+
+def separate(heard: Heard, hints: Hints) -> Turns:
+    if not heard.speaking.any():
+        return Turns((), np.zeros((len(heard.speech), 0), np.float32))
+    blocks = Blocks.of(heard, balance(heard))
+    labels = cluster(blocks, hints.count, _marked(blocks, heard, hints.marked))
+    active = np.zeros((len(heard.speech), labels.max() + 1), np.float32)
+    for start, stop, label in zip(blocks.starts, blocks.stops, labels, strict=True):
+        active[start:stop, label] = 1
+    seconds = blocks.seconds_of(labels)
+    odds = blocks.totals(labels, np.clip(blocks.child_odds, -6, 6)) / (seconds + 1e-9)
+    sums = active.T @ heard.voices[:, 2:]
+    names = [*hints.marked, *[""] * len(seconds)]
+    voices = [Voice(*values) for values in zip(names, seconds.tolist(), odds.tolist(), unit(sums), strict=False)]
+    if len(voices) > 1:
+        _add_overlap(active, heard, blocks, fits(blocks, labels))
+    return Turns(name_speakers(voices, active.argmax(axis=0).tolist(), hints.known, hints.participant), active)
+
+
+def _marked(blocks: Blocks, heard: Heard, marked: Mapping[str, Sequence[Span]]) -> Indices:
+    labels, middles = np.full(len(blocks.starts), -1), (blocks.starts + blocks.stops) // 2
+    for label, spans in enumerate(marked.values()):
+        for steps in map(heard.steps, spans):
+            labels[(middles >= steps.start) & (middles < steps.stop)] = label
+    for label, name in enumerate(marked):
+        if blocks.seconds[labels == label].sum() < _LEAST_MARKED_S / 2:
+            raise _too_little(name)
+    return labels
+
+
+def _too_little(name: str) -> LoquelaError:
+    cause = f"There is next to no speech where the voice of {name} is marked."
+    return LoquelaError(cause, "Mark a few seconds in which only they speak.")
+
+
+def _add_overlap(active: Floats, heard: Heard, blocks: Blocks, scores: Floats) -> None:
+    """The second voice is whoever speaks nearest in time, and of those the one who fits."""
+    for start, stop in runs((heard.overlap > _OVERLAP) & active.any(axis=1)):
+        first, last = np.searchsorted(blocks.stops, [start + 1, stop])
+        fit = scores[first : last + 1].sum(axis=0) / (np.abs(scores[first : last + 1]).sum() + 1e-9)
+        nearby = sum((active[max(0, start - reach) : stop + reach] == 1).any(axis=0) for reach in (0, 10, 50))
+        rows = active[start:stop]
+        rows[np.arange(len(rows)), np.where(rows == 1, -np.inf, nearby + fit).argmax(axis=1)] = 0.5
+
+
+def voice_of(heard: Heard, spans: Sequence[Span], name: str) -> Floats:
+    """What to look for in other recordings. Those of one person may be added up."""
+    inside = np.zeros(len(heard.speech), bool)
+    for span in spans:
+        inside[heard.steps(span)] = True
+    inside &= heard.speaking
+    if inside.sum() * 0.04 < _LEAST_MARKED_S:
+        raise _too_little(name)
+    return np.asarray(heard.voices[inside, 2:].sum(axis=0))
+
+
+def separate_again(
+    sound: Recorded, transcript: Transcript, examples: Mapping[str, Sequence[Span]], memory: Memory | None = None
+) -> list[str]:
+    """For each utterance, which of the marked speakers says most of it. One with no time or no speech keeps its own."""
+    examples = {name: spans for name, spans in examples.items() if spans}
+    if len(examples) < 2:
+        raise LoquelaError("Fewer than two voices are marked.", "Mark a few seconds of each speaker.")
+    heard = hear(sound, memory)
+    active, names = separate(heard, Hints(len(examples), examples)).active, list(examples)
+    shares = (active[heard.steps(u.span)].sum(axis=0) if u.span else np.zeros(0) for u in transcript.utterances)
+    return [
+        names[share.argmax()] if share.any() else utterance.speaker
+        for utterance, share in zip(transcript.utterances, shares, strict=True)
+    ]

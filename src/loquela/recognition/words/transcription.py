@@ -1,0 +1,143 @@
+"""The words of a recording: a quick reading of all its speech, and a second one of what went wrong."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import fmean
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from loquela.audio.recorded import Recorded
+from loquela.language import LANGUAGES
+from loquela.memory import Memory
+from loquela.pretrained.store import Model
+from loquela.problems import LoquelaError
+from loquela.recognition.words import faults
+from loquela.recognition.words.passages import Passage
+from loquela.recognition.words.recogniser import LONGEST_S, Encoded, Reading, Recogniser, Word, load_recogniser
+from loquela.transcript import Span
+
+PROMPTS = {
+    "en": "Um, so, uh, we we went to, um, the the other one. Uh, yeah.",
+    "de": "Ähm, also, äh, wir wir sind, ähm, zu dem dem anderen gegangen. Äh, ja.",
+    "fr": "Euh, alors, euh, on on est allés, euh, chez le le voisin. Euh, oui.",
+    "ko": "음, 그러니까, 어, 우리가 우리가, 음, 저쪽으로 갔어요. 어, 네.",
+}
+"""Whisper goes on in the style of what it is told came before, here with fillers and repeats."""
+
+_WRITTEN_AS = {"gsw": "de"}
+_BATCH = 4
+_LEAST_CONTEXT_S = float(os.environ.get("LEAST", 10))
+_SPARE_CONTEXT_S = float(os.environ.get("SPARE", 4))
+_OUR_LANGUAGES_ODDS = 30
+"""How much likelier one of our languages is taken to be than another, before listening."""
+_SURE_OF_LANGUAGE = 0.9
+_CREDIBLE = 0.3
+"""The mean confidence below which words for speech that had none at first are taken for invention."""
+
+
+class Transcribed(Struct, frozen=True):
+    words: list[Word]
+    """On the recording's clock."""
+    unheard: list[Span]
+    """Speech that still has no words."""
+    looped: list[Span]
+    """Passages in which the decoder got stuck twice."""
+
+
+class Transcriber:
+    """Reads one recording's passages. The model is loaded only for those that are not remembered."""
+
+    def __init__(
+        self, sound: Recorded, speech: Sequence[Span], model: Model, memory: Memory, *, threads: int = 1
+    ) -> None:
+        self._sound, self._speech, self._model, self._memory, self._threads = sound, speech, model, memory, threads
+        self._last: tuple[object, Encoded] | None = None
+
+    @property
+    def _recogniser(self) -> Recogniser:
+        return load_recogniser(self._model.get(), self._threads)
+
+    def language(self, passages: list[Passage]) -> tuple[str, bool]:
+        """The language of passages from all through the recording, and whether it is clear."""
+        sample = passages[:: max(1, len(passages) // _BATCH)][:_BATCH] if len(passages) > 2 * _BATCH else passages
+        detect = partial(self._detect, sample[:_BATCH])
+        return self._memory.recall("language", (self._model.key, sample), tuple[str, bool], detect)
+
+    def _detect(self, passages: list[Passage]) -> tuple[str, bool]:
+        ours, votes = {language.code for language in LANGUAGES}, Counter[str]()
+        for passage, found in zip(passages, self._recogniser.languages(self._encode(passages)), strict=True):
+            for code, probability in found.items():
+                votes[code] += probability * passage.duration_s * (_OUR_LANGUAGES_ODDS if code in ours else 1)  # type: ignore[assignment]
+        [(best, share)] = votes.most_common(1)
+        return best, share >= _SURE_OF_LANGUAGE * votes.total()
+
+    def transcribe(self, passages: list[Passage], language: str, advance: Callable[[float], None]) -> Transcribed:
+        language, parts = _WRITTEN_AS.get(language, language), []
+        for first in range(0, len(passages), _BATCH):
+            batch = passages[first : first + _BATCH]
+            key = self._model.key, language, batch
+            parts += self._memory.recall("words", key, list[Transcribed], partial(self._batch, batch, language))
+            advance(len(parts) / len(passages))
+        words, unheard, looped = ([x for part in parts for x in getattr(part, f)] for f in Transcribed.__struct_fields__)
+        return Transcribed(words, unheard, looped)
+
+    def _encode(self, passages: list[Passage], *, whole: bool = False) -> Encoded:
+        """Little more context than the speech fills, unless `whole`: the encoder's time goes by its square."""
+        needed = max(_LEAST_CONTEXT_S, _SPARE_CONTEXT_S + max(passage.duration_s for passage in passages))
+        key = passages, LONGEST_S if whole else min(needed, LONGEST_S)
+        if not self._last or self._last[0] != key:
+            self._last = key, self._recogniser.encode([passage.samples(self._sound) for passage in passages], key[1])
+        return self._last[1]
+
+    def _batch(self, passages: list[Passage], language: str) -> list[Transcribed]:
+        if not self._recogniser.knows(language):
+            remedy = "Check the language, or choose another model with --model."
+            raise LoquelaError(f"The model {self._model.name} does not know the language '{language}'.", remedy)
+        readings = self._recogniser.read(self._encode(passages), language, PROMPTS.get(language, ""))
+        return [self._mend(passage, reading, language) for passage, reading in zip(passages, readings, strict=True)]
+
+    def _mend(self, passage: Passage, reading: Reading, language: str) -> Transcribed:
+        """A loop is read again with the whole context, and stretches that lack words by themselves: both unprompted."""
+        speech = [shared for stretch in passage.stretches for span in self._speech if (shared := span & stretch)]
+        if not speech:
+            return Transcribed([], [], [])
+        words, looped = _placed(reading, passage, speech)
+        if again := looped or faults.echoes(words, PROMPTS.get(language, "")):
+            words, looped = self._read_again(passage, speech, language, whole=True)
+        gaps = faults.unheard(words, speech)
+        lacking = tuple(stretch for stretch in passage.stretches if any(gap & stretch for gap in gaps))
+        if lacking and not (again and lacking == passage.stretches):
+            others, stuck = self._read_again(Passage(lacking), speech, language)
+            for stretch in lacking if not stuck else ():
+                old, new = ([word for word in each if word.start in stretch] for each in (words, others))
+                own = [shared for span in speech if (shared := span & stretch)]
+                left = [sum(gap.duration for gap in faults.unheard(each, own)) for each in (old, new)]
+                if len(new) > len(old) and left[1] < left[0] and fmean(word.confidence for word in new) >= _CREDIBLE:
+                    words = sorted([w for w in words if w.start not in stretch] + new, key=lambda word: word.start)
+        return Transcribed(words, faults.unheard(words, speech), [Span.around(passage.stretches)] * looped)
+
+    def _read_again(
+        self, passage: Passage, speech: list[Span], language: str, *, whole: bool = False
+    ) -> tuple[list[Word], bool]:
+        return _placed(self._recogniser.read(self._encode([passage], whole=whole), language)[0], passage, speech)
+
+
+def _placed(reading: Reading, passage: Passage, speech: list[Span]) -> tuple[list[Word], bool]:
+    """Words in order on the recording's clock, and whether the decoder looped."""
+    words, looped = faults.without_loops(reading)
+    placed: list[Word] = []
+    for word in words:
+        if not any(map(str.isalnum, word.text)):  # French sets its question mark apart
+            placed[-1:] = [replace(last, text=last.text + word.text) for last in placed[-1:]]
+            continue
+        start = max(passage.on_clock(word.start), placed[-1].end if placed else 0)
+        word = faults.within_speech(replace(word, start=start, end=max(start, passage.on_clock(word.end))), speech)
+        if placed and word.start < placed[-1].end:  # squeezed in at the end of the speech
+            middle = round((placed[-1].start + max(word.end, placed[-1].end)) / 2, 3)
+            word = replace(word, start=middle, end=max(word.end, placed[-1].end))
+            placed[-1] = replace(placed[-1], end=middle)
+        placed.append(word)
+    return placed, looped
