@@ -43,7 +43,11 @@ def cases(data: Path, part: str) -> Iterator[Case]:
     for _ in range(8):
         three = [children[rng.integers(len(children))], *rng.permutation(np.array(_people(adults)))[:2]]
         yield Case("child and two adults", *splice(three, rng), [True, False, False])
-    for name, index in (("speechocean762", adults), ("TIMIT", _index(data, "timit")), ("RAVDESS", _index(data, "ravdess"))):
+    for name, index in (
+        ("speechocean762", adults),
+        ("TIMIT", _index(data, "timit")),
+        ("RAVDESS", _index(data, "ravdess")),
+    ):
         pairs = [pair for _, same in index.groupby("sex") for pair in combinations(_people(same), 2)]
         for number in rng.permutation(len(pairs))[:12]:
             yield Case(f"same sex, {name}", *splice(pairs[number], rng, seconds=45), [False, False])

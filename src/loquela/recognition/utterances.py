@@ -28,7 +28,11 @@ def make_utterances(words: Sequence[Word], unheard: Sequence[Span], heard: Heard
     speakers = _speakers(words, closing, heard, turns)
     utterances, start = [], 0
     for place, word in enumerate(words):
-        if closing[place] or speakers[place + 1] != speakers[place] or words[place + 1].start - word.end > _ENDING_PAUSE_S:
+        if (
+            closing[place]
+            or speakers[place + 1] != speakers[place]
+            or words[place + 1].start - word.end > _ENDING_PAUSE_S
+        ):
             utterances.append(_utterance(turns.speakers[speakers[place]].id, words[start : place + 1], heard, turns))
             start = place + 1
     utterances += _untranscribed(utterances, unheard, heard, turns)

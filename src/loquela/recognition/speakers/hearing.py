@@ -76,7 +76,9 @@ def hear(sound: Recorded, memory: Memory | None = None, advance: Callable[[float
     """Two minutes at a time, each of which is remembered."""
     starts, parts = range(0, max(1, math.ceil(sound.duration_s)), _PIECE_S), []
     for start in starts:
-        parts.append((memory or Memory()).recall("heard", (start, SEGMENTATION.key), Heard, partial(_piece, sound, start)))
+        parts.append(
+            (memory or Memory()).recall("heard", (start, SEGMENTATION.key), Heard, partial(_piece, sound, start))
+        )
         advance(len(parts) / len(starts))
     return Heard.join(parts)
 

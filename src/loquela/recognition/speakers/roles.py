@@ -14,7 +14,20 @@ _CONTRAST = 2.5
 _SAME_VOICE = 0.45
 _CHILD_NAMES = ("chi", "child", "c", "kind", "enfant", "아동")
 _PARTICIPANT_NAMES = ("par", "participant", "patient")
-_ADULT_NAMES = ("exa", "examiner", "e", "inv", "investigator", "interviewer", "adu", "adult", "mot", "mother", "fat", "father")
+_ADULT_NAMES = (
+    "exa",
+    "examiner",
+    "e",
+    "inv",
+    "investigator",
+    "interviewer",
+    "adu",
+    "adult",
+    "mot",
+    "mother",
+    "fat",
+    "father",
+)
 
 _EITHER = "The voice could be a child's or an adult's."
 _NO_CHILD = "The participant is a child, but this voice sounds like an adult's."
@@ -45,7 +58,10 @@ def name_speakers(
             numbered = (f"{'CH' if child else 'AD'}{number}" for number in count(1))
             options = (*(["CHI" if child else "ADU"] * alone), *(next(numbered) for _ in range(len(voices) + 1)))
             names[place] = next(name for name in options if name not in names)
-    chosen = [name.casefold() in (*_PARTICIPANT_NAMES, *_CHILD_NAMES) and bool(v.name) for name, v in zip(names, voices, strict=True)]
+    chosen = [
+        name.casefold() in (*_PARTICIPANT_NAMES, *_CHILD_NAMES) and bool(v.name)
+        for name, v in zip(names, voices, strict=True)
+    ]
     if not any(chosen) and any(staff) and staff.count(False) == 1:
         chosen = [not one for one in staff]
     speakers = []
@@ -73,9 +89,7 @@ def _with_known(voices: Sequence[Voice], known: Mapping[str, Floats]) -> list[st
     return names
 
 
-def _role(
-    voice: Voice, name: str, known: bool, voices: Sequence[Voice], participant: Role | None
-) -> tuple[Role, str]:
+def _role(voice: Voice, name: str, known: bool, voices: Sequence[Voice], participant: Role | None) -> tuple[Role, str]:
     """The role, and any doubt about it. An unclear voice is settled by clear company, or by the participant's age."""
     if name.casefold() in _CHILD_NAMES:
         return Role.CHILD, ""

@@ -15,6 +15,7 @@ from loquela.recognition.speakers.channels import balance
 from loquela.recognition.speakers.clustering import cluster, fits, unit
 from loquela.recognition.speakers.hearing import Heard, hear, runs
 from loquela.recognition.speakers.roles import Voice, name_speakers
+from loquela.recognition.speakers.voiceprint import STEP_S
 from loquela.transcript import Role, Span, Speaker, Transcript
 
 _OVERLAP = 0.5
@@ -84,15 +85,12 @@ def _add_overlap(active: Floats, heard: Heard, blocks: Blocks, scores: Floats) -
         rows[np.arange(len(rows)), np.where(rows == 1, -np.inf, nearby + fit).argmax(axis=1)] = 0.5
 
 
-def voice_of(heard: Heard, spans: Sequence[Span], name: str) -> Floats:
+def voice_of(sound: Recorded, span: Span, name: str) -> Floats:
     """What to look for in other recordings. Those of one person may be added up."""
-    inside = np.zeros(len(heard.speech), bool)
-    for span in spans:
-        inside[heard.steps(span)] = True
-    inside &= heard.speaking
-    if inside.sum() * 0.04 < _LEAST_MARKED_S:
+    heard = hear(Recorded.of(sound.read(span.start, span.end)))
+    if heard.speaking.sum() * STEP_S < _LEAST_MARKED_S:
         raise _too_little(name)
-    return np.asarray(heard.voices[inside, 2:].sum(axis=0))
+    return np.asarray(heard.voices[heard.speaking, 2:].sum(axis=0))
 
 
 def separate_again(

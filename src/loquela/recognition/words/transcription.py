@@ -81,7 +81,9 @@ class Transcriber:
             key = self._model.key, language, batch
             parts += self._memory.recall("words", key, list[Transcribed], partial(self._batch, batch, language))
             advance(len(parts) / len(passages))
-        words, unheard, looped = ([x for part in parts for x in getattr(part, f)] for f in Transcribed.__struct_fields__)
+        words, unheard, looped = (
+            [x for part in parts for x in getattr(part, f)] for f in Transcribed.__struct_fields__
+        )
         return Transcribed(words, unheard, looped)
 
     def _encode(self, passages: list[Passage], *, whole: bool = False) -> Encoded:
