@@ -11,7 +11,14 @@ from loquela.measures.families import FAMILIES
 from loquela.study.settings import load_settings
 
 ROOT = Path(__file__).parents[1]
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = {
+    f"{name} {inner}".strip(): command
+    for name, group in typer.main.get_command(app).commands.items()
+    for inner, command in getattr(group, "commands", {"": group}).items()
+}
+FUNCTIONS = {f"listen {verb}": f"{verb}_listening" for verb in ("create", "serve", "export")} | {
+    f"models {verb}": f"{verb}_models" for verb in ("list", "get")
+}
 
 
 def doc(name):
@@ -25,8 +32,10 @@ def examples(name, language):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_and_option_is_documented(name):
     options = [option for parameter in COMMANDS[name].params for option in parameter.opts if option.startswith("--")]
-    assert [text for text in (f"loquela {name}", *options) if text not in doc("docs/getting-started.md")] == []
-    assert callable(getattr(loquela, name))
+    pages = [text for page in ROOT.glob("docs/*.md") if f"loquela {name}" in (text := doc(page))]
+    assert pages
+    assert [option for option in options if not any(option in page for page in pages)] == []
+    assert callable(getattr(loquela, FUNCTIONS.get(name, name)))
 
 
 @pytest.mark.parametrize("family", FAMILIES)

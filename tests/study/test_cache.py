@@ -90,7 +90,7 @@ def test_a_long_recording_reports_progress_and_resumes(study, tmp_path, tracked)
         track(Recorded.open(path), "hash", Cache(tmp_path / "cache"), interrupt)
     tracked.clear()
     resumed = track(Recorded.open(path), "hash", Cache(tmp_path / "cache"), lambda _: None).tracks.pitch
-    assert (shares, len(tracked)) == ([0.3, 0.6], 2)
+    assert (shares, len(tracked)) == ([0.25, 0.5], 2)
     periods = resumed.reshape(40, 1000)
     np.testing.assert_allclose(periods[1:], np.tile(periods[1], (39, 1)), rtol=1e-4)
 

@@ -35,7 +35,7 @@ def test_the_main_columns_are_there_even_when_empty(analyze, files):
 def test_every_measure_is_in_the_dictionary(demo):
     columns = list(demo.by_participant.columns)
     measures = demo.dictionary[demo.dictionary.levels.str.contains("participant")]
-    assert columns[columns.index("convention") + 1 :] == measures.name.tolist()
+    assert columns[columns.index("morphology") + 1 :] == measures.name.tolist()
     assert demo.dictionary.name.is_unique
     assert demo.by_participant[measures.name].notna().all().all()
 
@@ -64,7 +64,7 @@ def test_utterances_and_timed_words(analyze):
     lines = ("EXA: who ? 0-1", "CHI: &-um me too ! 1-2", "%wor: um 1000_1200 me 1200_1500 too 1500_2000 !")
     analysis = analyze({"a.cha": chat(*lines)})
     assert analysis.by_utterance[["speaker", "is_target", "role", "text", "sentence_type"]].to_numpy().tolist() == [
-        ["EXA", False, "adult", "who?", "question"],
+        ["EXA", False, "adult", "who?", "wh"],
         ["CHI", True, "child", "um me too!", "exclamation"],
     ]
     assert analysis.by_word[["utterance", "word_index", "word", "start_s"]].to_numpy().tolist() == [

@@ -23,6 +23,9 @@ LanguageOption = Annotated[
 ]
 OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
+]
 AllowDraftsOption = Annotated[
     bool, typer.Option("--allow-drafts", help="Use the word-based measures of drafts that nobody has checked.")
 ]

@@ -7,14 +7,25 @@ import typer
 
 import loquela
 from loquela.cli import printing
-from loquela.cli.app import JobsOption, LanguageOption, OpenOption, OutOption, StudyArgument, app
+from loquela.cli.app import (
+    AllowDraftsOption,
+    JobsOption,
+    LanguageOption,
+    OpenOption,
+    OutOption,
+    SchedulerOption,
+    StudyArgument,
+    app,
+)
 
 
 @app.command()
 def analyze(
     study: StudyArgument,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: STUDY/results.")] = None,
-    measures: Annotated[str | None, typer.Option(metavar="F,F", help="language, prosody. Default: all.")] = None,
+    measures: Annotated[
+        str | None, typer.Option(metavar="F,F", help="Families, such as language,prosody,voice. Default: all.")
+    ] = None,
     language: LanguageOption = None,
     convention: Annotated[
         str | None, typer.Option(metavar="clan|salt", help="How to count. Default: clan if all transcripts are CHAT.")
@@ -27,7 +38,22 @@ def analyze(
         str | None,
         typer.Option(metavar="K,K", help="Utterances to leave out of prosody, such as mazes,echolalia; or kiss."),
     ] = None,
+    morphology: Annotated[
+        str | None,
+        typer.Option(
+            metavar="transcript|parser", help="Whose morphemes. Default: the transcripts', if they have them."
+        ),
+    ] = None,
+    first: Annotated[
+        int | None, typer.Option(metavar="N", help="Measure only each sample's first N utterances.")
+    ] = None,
+    by_activity: Annotated[bool, typer.Option("--by-activity", help="Also measure each activity alone.")] = False,
+    reference: Annotated[
+        str | None, typer.Option(metavar="GROUP", help="Whom others are compared with. Default: the typical group.")
+    ] = None,
+    allow_drafts: AllowDraftsOption = False,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     open: OpenOption = False,
 ) -> None:
     """Measure a study, and write its tables and report."""
@@ -41,7 +67,13 @@ def analyze(
             speaker=speaker,
             transcribe=False if no_transcribe else None,
             exclude=exclude,
+            morphology=morphology,
+            first=first,
+            by_activity=by_activity or None,
+            reference=reference,
+            allow_drafts=allow_drafts or None,
             jobs=jobs,
+            scheduler=scheduler,
             progress=progress,
         )
     printing.show_analysis(analysis, open=open)

@@ -36,13 +36,19 @@ def is_finished(text: str) -> bool:
     return bool(_FINISHED.search(text[-100:]))
 
 
+def sentences(text: str) -> list[str]:
+    """The text cut after each sentence. Abbreviations lose their full stop."""
+    text = _ABBREVIATION.sub(r"\1", text)
+    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text) if found["end"]), len(text)]
+    return [text[start:stop] for start, stop in pairwise(cuts)]
+
+
 def read_prose(speaker: str, text: str, span: Span | None = None, line: int | None = None) -> list[Utterance]:
     """One utterance for each sentence. Several sentences share the span by their lengths, as an estimate."""
     text = _BRACKETED.sub(_as_chat, _ABBREVIATION.sub(r"\1", " ".join(text.translate(_SIGNS).split())))
     for pattern, replacement in _LOOSE:
         text = pattern.sub(replacement, text)
-    cuts = [0, *(found.end() for found in _SENTENCE_END.finditer(text) if found["end"]), len(text)]
-    read = (read_main_tier(speaker, text[start:stop])[0] for start, stop in pairwise(cuts))
+    read = (read_main_tier(speaker, sentence)[0] for sentence in sentences(text))
     utterances = [replace(utterance, line=line) for utterance in read if utterance.tokens]
     if span is None or len(utterances) < 2:
         return [replace(utterance, span=span) for utterance in utterances]

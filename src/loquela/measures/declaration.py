@@ -10,7 +10,9 @@ from msgspec import Struct
 from loquela.audio.recorded import Recorded
 from loquela.audio.tracks import Tracks
 from loquela.language import Language
+from loquela.language.parsing import parse
 from loquela.memory import Memory
+from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Transcript, Utterance
 
 
@@ -83,6 +85,19 @@ class Sample:
     """The recording's cells in `recordings.csv`; where one names a text file of the study, that file's text."""
     memory: Memory = field(default_factory=Memory)
     """For costly steps that several parts, or later runs, share."""
+    morphology: str = "mor"
+    """The study's one source of morphemes: `mor`, `slashes` or `parser`."""
+    lacking: list[ModelUnavailable] = field(default_factory=list)
+    """The models that were asked for in vain. What is measured without them is measured again in the next run."""
+
+    @cached_property
+    def parsed(self) -> Transcript:
+        """The transcript with our parse of this speaker's utterances, but for those that a person corrected."""
+        try:
+            return parse(self.transcript, self.language, memory=self.memory, speakers=[self.speaker])
+        except ModelUnavailable as error:
+            self.lacking.append(error)
+            raise
 
     @cached_property
     def utterances(self) -> list[Utterance]:
@@ -150,8 +165,6 @@ class Part(Generic[Evidence]):
     needs_audio: bool = False
     needs_alignment: bool = False
     """Its sample's words and phones have times. Where the aligner cannot run, the part is missing for that reason."""
-    needs_parse: bool = False
-    """Its sample's utterances have morphology. Where no parser can run, the part is missing for that reason."""
     needs_prompt: bool = False
     """It is only for recordings whose text was given to the speaker."""
     word_based: bool = False

@@ -6,13 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from loquela.formats.own_morphology import SOURCES
 from loquela.measures.declaration import Measure
 from loquela.report import spreads
 from loquela.report.families import sections
 from loquela.report.html import environment, render
 from loquela.report.plot import COLOURS
 from loquela.report.summary import AGE, EVERYONE, Group, by_group, summarise, troubles
-from loquela.study.pipeline import Participant, Results
+from loquela.study.inference import is_unchecked
+from loquela.study.results import Participant, Results
 
 _LONGEST_UTTERANCES = 5
 _FEWEST_TO_COMPARE = 5
@@ -33,7 +35,9 @@ def pages(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str,
         "headlines": [measure for measure in present if measure.headline],
         "families": families,
         "over_utterances": [measure for measure in present if measure.base],
-        "labels": {measure.name: measure.label for measure in measures},
+        "family_of": {measure.name: family for measure, family in measures.items()},
+        "morphology": SOURCES[results.morphology],
+        "labels": {measure.name: measure.label for part in results.parts for measure in part.measures},
     }
     yield "report.html", render("study.html", **common, pages=names, **_study(results, everyone, present))
     # What is the same on every participant's page is made once.
@@ -72,6 +76,18 @@ def _study(results: Results, everyone: Group, measures: dict[Measure, str]) -> d
             s.recording.transcript.format for s in recordings if s.recording.transcript and s.result.status
         ),
         "prompts": sum(sample.result.status == "prompt" for sample in recordings),
+        "cautioned": Counter(
+            (family, caution.label)
+            for family, caution in (
+                (part.family, participant.measured.cautions.get(measure.name))
+                for part in results.parts
+                for measure in part.measures
+                if measure.about_recording
+                for participant in results.participants
+            )
+            if caution
+        ),
+        "drafts": sum(is_unchecked(sample.result.status) for sample in recordings),
         "withheld": len(results.withheld),
         "skipped": troubles(results.skipped),
         "missing": troubles(results.missing),
@@ -101,6 +117,7 @@ def _participant(participant: Participant) -> dict[str, Any]:
     return {
         "participant": participant,
         "values": participant.measured.values,
+        "drafts": sum(is_unchecked(sample.result.status) for sample in participant.samples),
         "longest": sorted(dict.fromkeys(said), key=lambda pair: -pair[0])[:_LONGEST_UTTERANCES],
         "prompts": sum(sample.result.status == "prompt" for sample in participant.samples),
     }

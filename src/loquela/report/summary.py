@@ -11,7 +11,7 @@ import numpy as np
 from loquela.problems import Problem
 from loquela.report.plot import COLOURS
 from loquela.stats.describe import describe
-from loquela.study.pipeline import Participant
+from loquela.study.results import Participant
 
 AGE = "age_months"
 MOST_GROUPS = 16

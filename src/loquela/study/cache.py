@@ -2,7 +2,7 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,11 +13,13 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from loquela.files import is_writable, unreadable, write_atomically
+from loquela.memory import Memory
 from loquela.version import __version__
 
 T = TypeVar("T")
 
 FOLDER_NAME = ".loquela"
+_SOURCES = (".py", ".html", ".css", ".npz", ".toml", ".txt")
 _HASH_WHOLE_BELOW = 2**20
 
 
@@ -33,7 +35,9 @@ def code_version(*packages: str) -> str:
     return digest(__version__, [path.read_bytes() for path in files])
 
 
-_SOURCES = (".py", ".html", ".css", ".npz", ".toml", ".txt")
+@cache
+def measurer_version() -> str:
+    return code_version("transcript", "formats", "language", "audio", "stats", "recognition", "measures", "study")
 
 
 def pack(value: object) -> bytes:
@@ -48,6 +52,8 @@ def unpack(data: bytes, type: type[T]) -> T:
 def _plain(value: object) -> object:
     if isinstance(value, np.ndarray):
         return value.shape, value.astype("<f4").tobytes()
+    if isinstance(value, np.generic):
+        return value.item()
     if isinstance(value, Path):
         return value.as_posix().encode(errors="surrogateescape")
     raise NotImplementedError(type(value))
@@ -96,6 +102,20 @@ class Cache(msgspec.Struct, frozen=True):
         for path in self.folder.glob("????????????????-*"):
             if path.name[:16] not in kept:
                 self.drop(path.name)
+
+
+class CachedMemory(Memory):
+    """The costly steps of one recording. `owner` is the hash of its file."""
+
+    def __init__(self, store: Cache, owner: str, channel: int | None = None) -> None:
+        self._store, self._owner, self._channel = store, owner, channel
+
+    def recall(self, stage: str, key: object, type: type[T], compute: Callable[[], T]) -> T:
+        name = self._store.name(self._owner, self._owner, self._channel, stage, key, measurer_version())
+        if (found := self._store.get(name, type)) is not None:
+            return found
+        self._store.put(name, value := compute())
+        return unpack(pack(value), type)  # as a later run will find it
 
 
 class FileHashes:

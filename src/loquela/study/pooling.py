@@ -1,17 +1,28 @@
-"""From what the families observed in one or more samples to a speaker's measures."""
+"""From what the parts observed in one or more samples to a speaker's measures."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any
 
 from msgspec import Struct
 
-from loquela.formats.tidy import DECIMALS
-from loquela.measures.declaration import Missing
-from loquela.measures.families import PARTS
+from loquela.formats.tidy import DECIMALS, Cell
+from loquela.measures.declaration import Caution, Missing, Part, Value
 from loquela.study.cache import unpack
+from loquela.study.recipe import Recipe
 
 Evidence = dict[str, bytes | Missing]
-"""What each family observed in one sample."""
+"""What each part observed in one stretch of talk."""
+
+
+class Observed(Struct):
+    """All that is kept of one sample for pooling."""
+
+    whole: Evidence
+    activities: dict[str, list[Evidence]] = {}
+    short: bool = False
+    """It has fewer utterances than `--first` asks for."""
 
 
 class Gap(Struct, frozen=True):
@@ -29,23 +40,65 @@ class Measured(Struct):
     values: dict[str, int | float] = {}
     gaps: list[Gap] = []
     figures: dict[str, Any] = {}
+    cautions: dict[str, Caution] = {}
+    activities: dict[str, dict[str, int | float]] = {}
+    observed: list[str] = []
+    """The parts that had something to go on."""
 
+    def cell(self, measure: str) -> Cell:
+        return self.cautions[measure].label if measure in self.cautions else self.values.get(measure)
 
-def pool(samples: Sequence[Evidence]) -> Measured:
-    """The measures of one or more samples of a speaker, as if they were one."""
-    measured = Measured()
-    for name, first in samples[0].items():
-        family = PARTS[name]
-        observed = [unpack(data, family.evidence) for sample in samples if isinstance(data := sample[name], bytes)]
-        if not observed and isinstance(first, Missing):
-            measured.gaps.append(Gap(first, family.family, []))
-            continue
-        missing: dict[Missing, list[str]] = {}
-        for measure, value in family.pool(observed).items():
+    def add(self, family: str, values: dict[str, Value]) -> None:
+        missing: dict[Missing, list[str]] = defaultdict(list)
+        for measure, value in values.items():
             if isinstance(value, Missing):
-                missing.setdefault(value, []).append(measure)
+                missing[value].append(measure)
+            elif isinstance(value, Caution):
+                self.cautions[measure] = value
             else:
-                measured.values[measure] = round(value, DECIMALS)
-        measured.gaps += [Gap(why, family.family, names) for why, names in missing.items()]
-        measured.figures |= family.illustrate(observed)
+                self.values[measure] = round(value, DECIMALS)
+        self.gaps += [Gap(why, family, names) for why, names in missing.items()]
+
+
+def observations(part: Part[Any], samples: Sequence[Evidence]) -> list[Any]:
+    return [unpack(data, part.evidence) for sample in samples if isinstance(data := sample.get(part.name), bytes)]
+
+
+def pool(samples: Sequence[Observed], recipe: Recipe) -> Measured:
+    """The measures of one or more samples of a speaker, as if they were one."""
+    measured = _pool([sample.whole for sample in samples], recipe.parts)
+    if recipe.first:
+        _equalise(measured, samples, recipe)
+    for activity in dict.fromkeys(name for sample in samples for name in sample.activities):
+        stretches = [stretch for sample in samples for stretch in sample.activities.get(activity, ())]
+        measured.activities[activity] = _pool(stretches, recipe.parts).values
     return measured
+
+
+def _pool(samples: Sequence[Evidence], parts: Sequence[Part[Any]]) -> Measured:
+    measured, absent = Measured(), defaultdict(list)
+    for part in parts:
+        if observed := observations(part, samples):
+            measured.observed.append(part.name)
+            measured.add(part.family, part.pool(observed))
+            measured.figures |= part.illustrate(observed)
+        elif why := next((found for sample in samples if isinstance(found := sample.get(part.name), Missing)), None):
+            absent[part.family, why].append(part)
+    for (family, why), gone in absent.items():
+        whole = len(gone) == sum(part.family == family for part in parts)
+        names = [measure.name for part in gone for measure in part.measures if measure.per_sample]
+        measured.gaps.append(Gap(why, family, [] if whole else names))
+    return measured
+
+
+def _equalise(measured: Measured, samples: Sequence[Observed], recipe: Recipe) -> None:
+    """A measure that grows with the sample is the mean over the samples that have the full number of utterances."""
+    full = [sample for sample in samples if not sample.short]
+    if len(full) == len(samples) == 1:
+        return
+    why = Missing(f"The speaker has fewer than {recipe.first} utterances that count.", "Give --first a smaller number.")
+    for part in recipe.parts:
+        growing = [m.name for m in part.measures if m.grows and measured.values.pop(m.name, None) is not None]
+        each = [_pool([sample.whole], [part]).values for sample in full] if growing else []
+        found = {name: [values[name] for values in each if name in values] for name in growing}
+        measured.add(part.family, {name: fmean(values) if values else why for name, values in found.items()})

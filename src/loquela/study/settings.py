@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from loquela.files import read_text
+from loquela.formats.own_morphology import SETTINGS
 from loquela.language import LANGUAGES, language_named
 from loquela.measures.conventions import CONVENTIONS
 from loquela.measures.families import FAMILIES
@@ -25,7 +26,13 @@ class Settings(msgspec.Struct, frozen=True):
     speaker: str = ""
     transcribe: bool = True
     exclude: tuple[str, ...] = ()
+    morphology: str = "auto"
+    first: int | None = None
+    by_activity: bool = False
+    reference: str = ""
+    allow_drafts: bool = False
     jobs: int | None = None
+    scheduler: str = ""
     out: str = "results"
     """Relative to the study."""
     title: str = ""
@@ -65,11 +72,15 @@ def _checked(values: dict[str, Any], file: object) -> dict[str, Any]:
         raise UsageError(f"A setting has the wrong kind of value: {error}.", "Correct it.", file=file) from error
     if settings.convention:
         values["convention"] = choose(settings.convention, CONVENTIONS, what="convention", file=file)
+    if "morphology" in values:
+        values["morphology"] = choose(settings.morphology, SETTINGS, what="source of morphology", file=file)
     if language := language_named(settings.language):
         if language not in LANGUAGES and not re.fullmatch(r"[a-z]{2,3}(?:[-_]\w+)?", language.code):
             remedy = f"Give a two- or three-letter code, such as {', '.join(known.code for known in LANGUAGES)}."
             raise UsageError(f"'{settings.language}' is not a known language.", remedy, file=file)
         values["language"] = language.code
+    if settings.first is not None and settings.first < 1:
+        raise UsageError("The number of utterances must be at least 1.", "Leave it out to use all.", file=file)
     if settings.jobs is not None and settings.jobs < 1:
         raise UsageError("The number of jobs must be at least 1.", "Leave it out to use every core.", file=file)
     return values

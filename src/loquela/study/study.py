@@ -1,13 +1,14 @@
 """A study folder, opened: its recordings and what its tables say about them."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from loquela.formats.tables import Row, first_filled
 from loquela.formats.tidy import NUMBER
 from loquela.problems import LoquelaError, Problem, UsageError
+from loquela.study.database import Saved, read_saved
 from loquela.study.discovery import File, find_files
 from loquela.study.pairing import Bundle, pair
 from loquela.study.roster import Roster
@@ -46,23 +47,25 @@ class Study:
     problems: list[Problem]
     passed_over: list[Problem]
     """Files that are of no use to us, which is no fault."""
+    saved: Saved
 
     @classmethod
-    def open(cls, root: Path) -> Self:
+    def open(cls, root: Path, *, allow_empty: bool = False) -> Self:
         if not root.is_dir():
             cause = "This is a file, and a study is a folder." if root.exists() else "There is no such folder."
             raise UsageError(cause, "Name the folder that holds the recordings or transcripts.", file=root)
+        root = root.absolute()  # workers have working folders of their own
         contents = find_files(root)
         roster = Roster(contents.tables)
         bundles, unpaired, passed_over = pair(contents, roster)
-        if not bundles:
+        if not bundles and not allow_empty:
             remedy = "Put media, or transcripts such as .cha, .slt, .TextGrid or .txt with speaker prefixes, into it."
             raise LoquelaError("The folder holds no recordings or transcripts.", remedy, file=root)
         problems = contents.problems + roster.problems + unpaired
-        recordings = [_join(visit, passed_over) for visit in _visits(bundles, roster)]
-        return cls(
-            root, sorted(recordings, key=lambda r: r.id), roster, list(contents.tables.values()), problems, passed_over
-        )
+        saved = read_saved(root)
+        joined = sorted((_join(visit, passed_over) for visit in _visits(bundles, roster)), key=lambda r: r.id)
+        recordings = [_with_entries(recording, saved.cells(recording.id), roster) for recording in joined]
+        return cls(root, recordings, roster, list(contents.tables.values()), problems, passed_over, saved)
 
     @property
     def inputs(self) -> list[File]:
@@ -90,6 +93,16 @@ class Study:
         inside = out.relative_to(root).as_posix() if out.is_relative_to(root) else None
         if inside is not None and any(file.name.is_relative_to(inside) for file in self.inputs):
             raise UsageError("The output folder holds files of the study.", "Choose another with --out.", file=out)
+
+
+def _with_entries(recording: Recording, cells: dict[str, str], roster: Roster) -> Recording:
+    """What was entered in the workbench comes before the tables. It is of one person, so not for several targets."""
+    if not cells or recording.rows[1:]:
+        return recording
+    roster.recordings.columns = list(dict.fromkeys([*roster.recordings.columns, *cells]))
+    row = recording.rows[0] if recording.rows else Row(0, {})
+    known = {column: cell for column, cell in row.cells.items() if column != "age_months" or "age" not in cells}
+    return replace(recording, rows=[Row(row.line, known | cells)])
 
 
 def _visits(bundles: list[Bundle], roster: Roster) -> list[list[Bundle]]:

@@ -1,6 +1,6 @@
 """The results of a run as tidy tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, repeat
 
@@ -9,15 +9,17 @@ from msgspec.structs import astuple
 from loquela.audio.tracks import Channel
 from loquela.formats.tidy import NUMBER, Cell
 from loquela.measures.declaration import Measure
-from loquela.measures.families import parts_of
-from loquela.study.pipeline import STARTER, Results, SampleResult
+from loquela.study.pipeline import STARTER
+from loquela.study.results import Columns, RecordingResult, Results, SampleResult, Variables
 from loquela.study.roster import is_private
-from loquela.study.variables import Variables
+from loquela.study.talk import OF_PHONES, OF_WORDS
 
 _OF_UTTERANCES = ("speaker", "role", "start_s", "end_s", "times_estimated", "text", "sentence_type", "labels")
+_IN_THE_CONTRACT = frozenset("mlu_morphemes f0_median_hz jitter_local_pct shimmer_local_pct hnr_db cpps_db".split())
+_OF_CHECKED = {"partly checked": "checked"}
 _TEXT = frozenset(
     "recording participant speaker role text sentence_type labels activity word transcript_status convention codec"
-    " group file cause remedy".split()
+    " group file cause remedy phone morphology".split()
 )
 
 
@@ -33,14 +35,20 @@ class Tabulator:
         self.measures = self._measures()
 
     def _measures(self) -> dict[Measure, str]:
-        """Each measure with its family. An acoustic family with no value at all keeps only its headline columns."""
-        filled = {name for participant in self.results.participants for name in participant.measured.values}
-        measures: dict[Measure, str] = {}
-        for part in parts_of(self.results.settings.measures):
-            declared = part.measures
-            used = not part.needs_audio or any(measure.name in filled for measure in declared)
-            measures |= {measure: part.family for measure in declared if used or measure.headline}
-        return measures
+        """Each measure with its family. Those of other languages, or of sound in a study with none, are left out."""
+        people = self.results.participants
+        observed = {name for participant in people for name in participant.measured.observed}
+        spoken = {sample.target.language for sample in self.results.samples}
+        return {
+            measure: part.family
+            for part in self.results.parts
+            for measure in part.measures
+            if measure.name in _IN_THE_CONTRACT
+            or (
+                (part.name in observed or not (part.needs_audio or part.needs_alignment))
+                and (not measure.languages or not spoken.isdisjoint(measure.languages))
+            )
+        }
 
     def tables(self) -> dict[str, Table]:
         problems = self.results.skipped + self.results.missing
@@ -48,10 +56,13 @@ class Tabulator:
             "by_participant": self._by_participant(),
             "by_recording": self._by_recording(),
             "by_utterance": self._by_utterance(),
-            "by_word": self._by_word(),
+            "by_word": self._by_unit(OF_WORDS, lambda result: result.words),
+            "by_phone": self._by_unit(OF_PHONES, lambda result: result.phones),
             "dictionary": self._dictionary(),
             "problems": Table(["file", "line", "cause", "remedy"], map(astuple, problems)),
         }
+        if self.results.settings.by_activity:
+            tables["by_activity"] = self._by_activity()
         if self.results.unidentified:
             tables[STARTER] = self._starter()
         return tables
@@ -75,20 +86,31 @@ class Tabulator:
 
     def _by_participant(self) -> Table:
         names = [measure.name for measure in self.measures if measure.per_sample]
-        about = ["identified", "recordings", "transcript_status", "convention"]
+        about = ["identified", "recordings", "transcript_status", "convention", "morphology"]
         rows = (
             [
                 participant.id,
                 *self._cells(participant.variables),
                 participant.samples[0].identified,
                 len(participant.samples),
-                " ".join(sorted({sample.result.status for sample in participant.samples} - {""})),
+                participant.status,
                 self.results.convention,
-                *map(participant.measured.values.get, names),
+                self.results.morphology,
+                *map(participant.measured.cell, names),
             ]
             for participant in self.results.participants
         )
         return Table(self._heading(["participant"], about + names), rows)
+
+    def _by_activity(self) -> Table:
+        names = [measure.name for measure in self.measures if measure.per_sample and not measure.fitted]
+        variables = [name for name in self.results.variables if name != "activity"]
+        rows = (
+            [person.id, activity, *map(person.variables.get, variables), person.status, *map(values.get, names)]
+            for person in self.results.participants
+            for activity, values in sorted(person.measured.activities.items())
+        )
+        return Table(self._heading(["participant", "activity"], ["transcript_status", *names], variables), rows)
 
     def _by_recording(self) -> Table:
         names = [measure.name for measure in self.measures if measure.per_sample]
@@ -105,12 +127,21 @@ class Tabulator:
                 sample.identified,
                 sample.result.status,
                 self.results.convention,
-                *map(target.measured.values.get, names),
+                self.results.morphology,
+                *map(target.measured.cell, names),
                 *(round(fact, 3) if isinstance(fact, float) else fact for fact in heard),
                 *[None if target.channel is None else target.channel + 1] * bool(facts),
             ]
 
-        after = ["identified", "transcript_status", "convention", *names, *facts, *["channel_used"] * bool(facts)]
+        after = [
+            "identified",
+            "transcript_status",
+            "convention",
+            "morphology",
+            *names,
+            *facts,
+            *["channel_used"] * bool(facts),
+        ]
         return Table(self._heading(["recording", "participant", "speaker"], after), map(row, self.results.samples))
 
     def _recordings(self) -> Iterator[tuple[SampleResult, list[tuple[SampleResult, bool]]]]:
@@ -129,7 +160,10 @@ class Tabulator:
             for first, owners in self._recordings():
                 table, id, status = first.result.utterances, first.recording.id, first.result.status
                 said = zip(*(table.get(name, ()) for name in _OF_UTTERANCES), strict=True)
-                values = zip(repeat(status), *(table.get(name) or repeat(None) for name in names))
+                statuses = (
+                    "drafted" if drafted else _OF_CHECKED.get(status, status) for drafted in table.get("drafted", ())
+                )
+                values = zip(statuses, *(table.get(name) or repeat(None) for name in names), strict=False)
                 given = {
                     sample.participant: [sample.variables[name] for name in variables] for sample in _samples(owners)
                 }
@@ -151,38 +185,33 @@ class Tabulator:
         before = ["recording", "participant", "utterance", "is_target", *_OF_UTTERANCES, "activity"]
         return Table(self._heading(before, ["transcript_status", *names], variables), rows())
 
-    def _by_word(self) -> Table:
+    def _by_unit(self, names: Sequence[str], of: Callable[[RecordingResult], Columns]) -> Table:
+        """Words, or phones."""
+
         def rows() -> Iterator[list[Cell]]:
             for first, owners in self._recordings():
                 given = {sample.participant: self._cells(sample.variables) for sample in _samples(owners)}
-                for number, word in first.result.words:
+                table, id, speakers = of(first.result), first.recording.id, first.result.utterances.get("speaker", [])
+                for number, *cells in zip(*(table.get(name, ()) for name in ("utterance", *names)), strict=True):
+                    assert isinstance(number, int)
                     sample, is_target = owners[number]
-                    speaker = first.result.utterances["speaker"][number]
                     yield [
-                        first.recording.id,
+                        id,
                         sample.participant,
                         number,
-                        speaker,
+                        speakers[number],
                         is_target,
-                        *word,
+                        *cells,
                         *given[sample.participant],
                     ]
 
-        before = [
-            "recording",
-            "participant",
-            "utterance",
-            "speaker",
-            "is_target",
-            "word_index",
-            "word",
-            "start_s",
-            "end_s",
-        ]
-        return Table(self._heading(before, []), rows())
+        return Table(
+            self._heading(["recording", "participant", "utterance", "speaker", "is_target", *names], []), rows()
+        )
 
     def _dictionary(self) -> Table:
-        rows = (
+        worded = {measure.name for part in self.results.parts if part.word_based for measure in part.measures}
+        rows: Iterable[list[Cell]] = (
             [
                 measure.name,
                 family,
@@ -192,10 +221,17 @@ class Tabulator:
                 measure.label,
                 measure.needs,
                 " ".join(["participant", "recording"] * measure.per_sample + ["utterance"] * measure.per_utterance),
+                measure.minimum,
+                " ".join(measure.languages),
+                measure.grows,
+                measure.name in worded,
             ]
             for measure, family in self.measures.items()
         )
-        return Table(["name", "family", "unit", "definition", "reference", "label", "needs", "levels"], rows)
+        columns = (
+            "name family unit definition reference label needs levels minimum languages depends_on_length word_based"
+        )
+        return Table(columns.split(), rows)
 
     def _starter(self) -> Table:
         """`recordings.csv` as it would be with a row for every sample, and blanks for who is not known."""

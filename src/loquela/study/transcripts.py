@@ -10,7 +10,9 @@ from loquela.formats.registry import FORMATS, read_file
 from loquela.formats.speakers import UNNAMED
 from loquela.language import Language, guess_language, language_named
 from loquela.language.disfluency import mark_disfluencies
+from loquela.language.parsing import parse_missing
 from loquela.measures.declaration import Missing
+from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Ending, Kind, Role, Speaker, Token, Transcript, Utterance
 
 _UNKNOWN = Language("", "")
@@ -48,12 +50,24 @@ def write_as(transcript: Transcript, format: str, stated_language: str = "") -> 
     language = language_of(transcript, stated_language)
     losses = FORMATS[format].losses(transcript) if format != transcript.format else []
     ready = interpret(transcript, language)
+    if format == "cha" and language.grammar and _lacks_morphology(transcript):
+        try:
+            ready = parse_missing(ready, language)
+        except ModelUnavailable as error:
+            losses.append(f"%mor and %gra without the parser. {error}".rstrip("."))
     if format != transcript.format:
         name = language.chat_code if format == "cha" else language.name or language.code
         ready = replace(ready, language=name)
     write = FORMATS[format].write
     assert write is not None
     return write(ready, language.morphemes.salt if language.morphemes else None).encode(), losses
+
+
+def _lacks_morphology(transcript: Transcript) -> bool:
+    """A CHAT file with its own %mor is written as it was, unless an edit has taken some of it away."""
+    bare = [utterance for utterance in transcript.utterances if utterance.words and not utterance.morphology]
+    tagged = transcript.format == "cha" and any(utterance.morphology for utterance in transcript.utterances)
+    return not tagged or any(utterance.line is None for utterance in bare)
 
 
 def choose_targets(transcript: Transcript, wanted: str = "") -> list[Speaker] | Missing:
@@ -63,6 +77,10 @@ def choose_targets(transcript: Transcript, wanted: str = "") -> list[Speaker] | 
     if wanted:
         named = _named(speakers, wanted) or [speaker for speaker in speakers[:1] if speaker.id == UNNAMED]
         return named if len(named) == 1 else Missing(f"The transcript has no one speaker called {wanted}.", choices)
+    if doubt := next((speaker.doubt for speaker in speakers if speaker.doubt), ""):
+        return Missing(
+            doubt, f"Listen, and name the speaker in `loquela review`. {choices.replace('Choose', 'Or choose')}"
+        )
     speaking = {utterance.speaker for utterance in transcript.utterances}
     active = [speaker for speaker in speakers if speaker.id in speaking]
     marked = [speaker for speaker in speakers if speaker.target]

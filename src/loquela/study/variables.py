@@ -1,24 +1,21 @@
 """What the tables, or failing them the transcripts' headers, say about the speaker of each sample."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from statistics import fmean
 
+from loquela.formats.cells import meaning, usual_spellings
 from loquela.formats.dates import Calendar, months_between
-from loquela.formats.speakers import sex_of
 from loquela.formats.tables import Row, first_filled
-from loquela.formats.tidy import NUMBER, Cell
+from loquela.formats.tidy import NUMBER
 from loquela.problems import Problem
+from loquela.study.results import Target, Variables
 from loquela.study.roster import Roster, Sheet, is_private
-from loquela.study.tasks import Target
 from loquela.transcript import Role, Speaker, parse_age
 
-Variables = dict[str, Cell]
-
 _ALWAYS = ("group", "age_months", "sex", "language")
-_INSTRUCTIONS = ("participant", "file", "text", "transcript", "speaker", "offset_s")
+_INSTRUCTIONS = ("participant", "file", "text", "transcript", "speaker", "offset_s", "source_text", "content_units")
 _OLDEST_CHILD_MONTHS = 12 * 22
 
 
@@ -98,11 +95,11 @@ class Describer:
         """Spell each group and sex one way: as the tables mostly do, or else as the headers mostly do."""
         rows = [*self.roster.participants.rows, *self.roster.recordings.rows]
         for column in ("group", "sex"):
-            usual = _usual_spellings(column, (str(values[column] or "") for values in described))
-            usual |= _usual_spellings(column, (row.cells.get(column, "") for row in rows))
+            usual = usual_spellings(Counter(str(values[column] or "") for values in described), sex=column == "sex")
+            usual |= usual_spellings(Counter(row.cells.get(column, "") for row in rows), sex=column == "sex")
             for values in described:
                 if values[column]:
-                    values[column] = usual[_meaning(column, str(values[column]))]
+                    values[column] = usual[meaning(str(values[column]), sex=column == "sex")]
 
     def pooled(self, participant: str, described: Sequence[Variables]) -> Variables:
         """A participant's variables: what their recordings agree on, and the mean of their numbers."""
@@ -118,12 +115,3 @@ class Describer:
             else:
                 values[column] = stated or None
         return values
-
-
-def _meaning(column: str, text: str) -> str:
-    key = " ".join(unicodedata.normalize("NFKC", text).casefold().rstrip(".").split())
-    return (sex_of(key) or key) if column == "sex" else key
-
-
-def _usual_spellings(column: str, texts: Iterable[str]) -> dict[str, str]:
-    return {_meaning(column, text): text for text, _ in reversed(Counter(texts).most_common())}

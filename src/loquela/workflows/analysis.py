@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from loquela.formats.tidy import read_csv
+from loquela.problems import UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,8 +46,18 @@ class Analysis:
 
     @cached_property
     def by_word(self) -> "pd.DataFrame":
-        """The words whose times the transcripts give."""
+        """The words that have times."""
         return self._table("by_word")
+
+    @cached_property
+    def by_phone(self) -> "pd.DataFrame":
+        return self._table("by_phone")
+
+    @cached_property
+    def by_activity(self) -> "pd.DataFrame":
+        if "by_activity.csv" not in self._tables:
+            raise UsageError("The activities were not measured apart.", "Call analyze with by_activity=True.")
+        return self._table("by_activity")
 
     @cached_property
     def dictionary(self) -> "pd.DataFrame":

@@ -13,11 +13,13 @@ from loquela.files import is_writable
 from loquela.formats.tidy import write_csv
 from loquela.problems import LoquelaError, UsageError
 from loquela.study.outputs import OutputFolder
-from loquela.study.pipeline import Plan, Results
+from loquela.study.pipeline import run
+from loquela.study.plan import Plan
+from loquela.study.results import Results
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
 from loquela.study.tables import Tabulator
-from loquela.study.workers import Progress
+from loquela.study.workers import Progress, Workers
 from loquela.version import __version__
 from loquela.workflows.analysis import Analysis
 
@@ -35,7 +37,13 @@ def analyze(
     speaker: str | None = None,
     transcribe: bool | None = None,
     exclude: str | Sequence[str] | None = None,
+    morphology: str | None = None,
+    first: int | None = None,
+    by_activity: bool | None = None,
+    reference: str | None = None,
+    allow_drafts: bool | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Analysis:
     """Compute every measure that a study's files allow, and write the tables and the report.
@@ -51,7 +59,13 @@ def analyze(
         speaker: Whom to measure; by default the transcript's target.
         transcribe: `False` declares that a recording with no transcript holds one voice, to be measured whole.
         exclude: Kinds of utterance to leave out of the acoustic measures; `kiss` stands for those of Kiss 2017.
+        morphology: `transcript` or `parser`; by default the transcripts' own where nearly all have it.
+        first: Measure only so many utterances of each sample, so that the samples are of equal length.
+        by_activity: Also measure each activity alone.
+        reference: The group that others are compared with; by default the one named as typical, else everyone.
+        allow_drafts: Let the word-based measures of unchecked drafts into tests, reference models and percentiles.
         jobs: How many processes to use; by default one for each core.
+        scheduler: The address of a dask scheduler, to use its workers instead.
         progress: Called with the name of the current stage and the share of it that is done.
 
     Raises:
@@ -59,8 +73,22 @@ def analyze(
         LoquelaError: Nothing in the study can be used, or the results cannot be written.
     """
     root = Path(study).expanduser()
-    options = {"measures": measures, "language": language, "convention": convention, "speaker": speaker}
-    settings = load_settings(root, **options, transcribe=transcribe, exclude=exclude, jobs=jobs)
+    settings = load_settings(
+        root,
+        measures=measures,
+        language=language,
+        convention=convention,
+        speaker=speaker,
+        transcribe=transcribe,
+        exclude=exclude,
+        morphology=morphology,
+        first=first,
+        by_activity=by_activity,
+        reference=reference,
+        allow_drafts=allow_drafts,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     opened = Study.open(root)
     folder = OutputFolder(root / settings.out if out is None else Path(out).expanduser())
     opened.check_output(folder.path)
@@ -71,7 +99,8 @@ def analyze(
     key = plan.key
     if files := folder.current(key):
         return _checked(Analysis(folder.path, files, computed=0))
-    results = plan.run()
+    with Workers(settings.jobs, progress, settings.scheduler) as workers:
+        results = run(plan, workers)
     files = {}
     with folder:
         for number, (name, data) in enumerate(_files(plan, results)):
@@ -79,7 +108,7 @@ def analyze(
             folder.write(name, data)
             if not name.endswith(".html"):
                 files[name] = data
-        folder.finish("" if results.failed else key, replaces=("*.csv", "participants/*.html"))
+        folder.finish("" if results.provisional else key, replaces=("*.csv", "participants/*.html"))
     return _checked(Analysis(folder.path, files, results.computed, folder.backups))
 
 
@@ -103,12 +132,13 @@ def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
     urgent = [*results.problems, *(problem for problem in results.missing if problem.file in unmeasured)]
     alike = Counter(problem.cause for problem in urgent)
     urgent.sort(key=lambda problem: (problem.line is not None, alike[problem.cause]))  # whole files, then rare causes
-    settings = msgspec.structs.asdict(results.settings) | {"convention": results.convention, "title": results.title}
-    run = {
+    chosen = ("convention", "morphology", "reference", "title")
+    settings = msgspec.structs.asdict(results.settings) | {name: getattr(results, name) for name in chosen}
+    about = {
         "format": 1,
         "versions": {"loquela": __version__, "python": platform.python_version()}
         | {name: version(name) for name in _LIBRARIES},
-        "settings": {name: value for name, value in settings.items() if name not in ("jobs", "out")},
+        "settings": {name: value for name, value in settings.items() if name not in ("jobs", "out", "scheduler")},
         "counts": {
             "participants": len(results.participants),
             "recordings": len(recordings),
@@ -124,4 +154,4 @@ def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
         "text_columns": tabulator.text_columns(),
         "inputs": {source.name: f"sha256:{source.content}" for source in plan.sources.values()},
     }
-    yield "run.json", msgspec.json.format(msgspec.json.encode(run), indent=2) + b"\n"
+    yield "run.json", msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n"

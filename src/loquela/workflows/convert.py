@@ -10,10 +10,11 @@ from msgspec.structs import replace
 from loquela.files import keep_copy, write_atomically
 from loquela.formats.registry import FORMATS, WRITABLE, format_name, read_file
 from loquela.problems import LoquelaError, Problem, UsageError, choose
+from loquela.study.current import current_transcript
 from loquela.study.outputs import OutputFolder
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
-from loquela.study.transcripts import interpret, language_of, read_source, write_as
+from loquela.study.transcripts import interpret, language_of, write_as
 from loquela.transcript import Transcript
 
 
@@ -69,7 +70,7 @@ def export(study: str | PathLike[str], *, format: str, out: str | PathLike[str])
         for recording in opened.recordings:
             name = str(recording.file.name)
             try:
-                transcript = read_source(recording.transcript.path if recording.transcript else None, recording.prompt)
+                transcript = current_transcript(opened, recording)
                 if transcript is None:
                     raise LoquelaError("The recording has no transcript.", "Add one under the same name.")
                 media = recording.file.name.stem if format == "rttm" else transcript.media

@@ -11,7 +11,7 @@ from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 
 
 def study_section(results: Results, groups: Sequence[Group]) -> Markup:

@@ -1,0 +1,111 @@
+"""The work that a study and its settings call for. Making a plan parses no transcript and decodes no sound."""
+
+from msgspec.structs import replace
+
+from loquela.files import read_text
+from loquela.formats.tables import first_filled
+from loquela.problems import LoquelaError, Problem
+from loquela.study.cache import Cache, FileHashes, code_version, digest, pack
+from loquela.study.current import current_work, recipe_of
+from loquela.study.database import Work
+from loquela.study.discovery import File
+from loquela.study.inputs import Inputs, Source
+from loquela.study.recipe import Recipe
+from loquela.study.settings import Settings
+from loquela.study.study import Recording, Study
+from loquela.study.tasks import RecordingTask
+from loquela.study.workers import Progress
+
+
+class Plan:
+    def __init__(self, study: Study, settings: Settings, progress: Progress) -> None:
+        self.study, self.settings, self.progress = study, settings, progress
+        self.title = settings.title or study.root.resolve().name
+        self.store = Cache.of(study.root)
+        self.problems = list(study.problems)
+        self.sources = self._hash_inputs()
+        hashes = {r.id: self._hash_of(r.transcript) for r in study.recordings}
+        self.problems += study.saved.problems(hashes)
+        self._works = {r.id: work for r in study.recordings if (work := self._work(r))}
+        self._texts: dict[str, str] = {}
+        self.recipe = self._recipe(hashes)
+        self._tasks = [(recording, task) for recording in study.recordings if (task := self._task(recording))]
+
+    def _hash_inputs(self) -> dict[File, Source]:
+        hashes, sources, files = FileHashes(self.store), {}, self.study.inputs
+        try:
+            for number, file in enumerate(files):
+                self.progress("Checking files", number / len(files))
+                try:
+                    sources[file] = Source(str(file.name), file.path, hashes.of(file.path), file.path.stat().st_size)
+                except LoquelaError as error:
+                    self.problems.append(Problem(str(file.name), None, error.problem.cause, error.problem.remedy))
+        finally:
+            hashes.save()
+        return sources
+
+    def _hash_of(self, file: File | None) -> str:
+        return self.sources[file].content if file in self.sources else ""
+
+    def _work(self, recording: Recording) -> Work | None:
+        """`--no-transcribe` sets aside a draft that nobody has touched."""
+        work = current_work(self.study, recording)
+        return work if work and (work.edited or work.format != "draft" or self.settings.transcribe) else None
+
+    def _recipe(self, hashes: dict[str, str]) -> Recipe:
+        """A file is searched for its own morphology only once."""
+        before = self.store.get(name := f"morphology-{code_version('formats')}", dict[str, str]) or {}
+        known = {id: before[hash] for id, hash in hashes.items() if hash in before}
+        recipe = recipe_of(self.study, self.settings, known)
+        if before != (now := {hashes[id]: found for id, found in known.items()}):
+            self.store.put(name, now)
+        return recipe
+
+    def _task(self, recording: Recording) -> RecordingTask | None:
+        media, transcript = (self.sources.get(f) if f else None for f in (recording.media, recording.transcript))
+        if not transcript and (recording.transcript or not media):
+            return None
+        work, parts = self._works.get(recording.id), self.recipe.parts
+        speakers = tuple(dict.fromkeys(filter(None, (row.cells.get("speaker") for row in recording.rows))))
+        if work and work.choices.target and len(speakers) < 2:
+            speakers = (work.choices.target,)
+        read = ["activity"] * self.recipe.by_activity + [column for part in parts for column in part.reads]
+        inputs = Inputs(
+            media if not transcript or any(part.needs_audio or part.needs_alignment for part in parts) else None,
+            transcript,
+            work.revision.hash if work else "",
+            recording.prompt,
+            recording.offset_s,
+            speakers or (self.settings.speaker,),
+            self.study.language_of(recording) or self.settings.language,
+            {column: self._text(cell) for column in read if (cell := first_filled(recording.rows, column))},
+        )
+        return RecordingTask.of(self.store, inputs, self.recipe)
+
+    def _text(self, cell: str) -> str:
+        """A cell itself, or the content of the study's text file that it names."""
+        if cell not in self._texts:
+            path = self.study.root / cell.replace("\\", "/")
+            named = cell.casefold().endswith(".txt") and "\n" not in cell
+            if named and not (path.is_file() and path.resolve().is_relative_to(self.study.root.resolve())):
+                cause = f"The table of recordings names the file {cell}, which is not in the study."
+                raise LoquelaError(cause, "Correct the name, or add the file.", file=self.study.roster.recordings.name)
+            self._texts[cell] = read_text(path) if named else cell
+        return self._texts[cell]
+
+    @property
+    def key(self) -> str:
+        """A hash of everything that the results depend on."""
+        files = [(source.name, source.content) for source in self.sources.values()]
+        tasks = [(recording.id, task.name, recording.rows) for recording, task in self._tasks]
+        settings = replace(self.settings, jobs=None, scheduler="", out="")
+        return digest(code_version(""), self.title, settings, files, tasks, self.problems, self.study.passed_over)
+
+    def tasks(self) -> list[tuple[Recording, RecordingTask]]:
+        """With the revisions in them, since only this process opens the database."""
+        return [(recording, self._with_document(recording, task)) for recording, task in self._tasks]
+
+    def _with_document(self, recording: Recording, task: RecordingTask) -> RecordingTask:
+        if work := self._works.get(recording.id):
+            return replace(task, inputs=replace(task.inputs, document=pack(self.study.saved.document(work))))
+        return task

@@ -1,0 +1,75 @@
+"""Tasks in processes on this computer. One that kills its process costs only itself."""
+
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from multiprocessing.queues import SimpleQueue
+from typing import Any
+
+# Unlike the standard library's pool, loky's does not import the caller's script again, so any script works.
+import loky
+
+from loquela.study.workers import Task, result_of_crash
+
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_AHEAD = 4
+"""How many tasks wait for each process, so that short ones leave no gaps."""
+_reports: "SimpleQueue[tuple[int, float]]"
+
+Numbered = list[tuple[int, Task[Any]]]
+
+
+def _start_worker(reports: "SimpleQueue[tuple[int, float]]") -> None:
+    global _reports
+    _reports = reports
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops us
+
+
+def _run_in_worker(index: int, task: Task[Any]) -> Any:
+    return task.run(lambda share: _reports.put((index, share)))
+
+
+class Processes:
+    def __init__(self, jobs: int | None, tasks: int) -> None:
+        self._jobs = min(jobs or loky.cpu_count(), tasks)
+        self._executor: Any = None
+
+    def close(self, *, abruptly: bool) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=abruptly)
+        self._executor = None
+
+    def run(self, tasks: Numbered, advance: Callable[[int, float], None]) -> Iterator[tuple[int, Any]]:
+        waiting = tasks[::-1]
+        while waiting:
+            suspects: Numbered = []
+            yield from self._until_broken(waiting, suspects, advance)
+            # A death takes the whole pool with it. Alone, the innocent finish, and so may one that lacked memory.
+            for suspect in suspects:
+                guilty: Numbered = []
+                yield from self._until_broken([suspect], guilty, advance)
+                yield from ((index, result_of_crash(task)) for index, task in guilty)
+
+    def _until_broken(
+        self, waiting: Numbered, unfinished: Numbered, advance: Callable[[int, float], None]
+    ) -> Iterator[tuple[int, Any]]:
+        """Take tasks from the end of `waiting`. If a process dies, those that were under way go to `unfinished`."""
+        if not self._executor:
+            self._reports = loky.backend.get_context().SimpleQueue()
+            self._executor = loky.ProcessPoolExecutor(
+                self._jobs, initializer=_start_worker, initargs=(self._reports,), env=_ONE_THREAD
+            )
+        running: dict[Future[Any], tuple[int, Task[Any]]] = {}
+        try:
+            while waiting or running:
+                while waiting and len(running) < _AHEAD * self._jobs:
+                    future = self._executor.submit(_run_in_worker, *waiting[-1])
+                    running[future] = waiting.pop()
+                for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
+                    result = future.result()
+                    yield running.pop(future)[0], result
+                while not self._reports.empty():
+                    advance(*self._reports.get())
+        except BrokenExecutor:
+            unfinished += [*running.values()] or [waiting.pop()]
+            self.close(abruptly=True)
