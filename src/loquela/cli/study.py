@@ -107,4 +107,6 @@ def export(
     out: OutOption,
 ) -> None:
     """Write all of a study's transcripts in one format."""
-    printing.show_conversion(loquela.export(study, format=format, out=out), out)
+    with printing.progress_bar() as progress:
+        conversion = loquela.export(study, format=format, out=out, progress=progress)
+    printing.show_conversion(conversion, out)

@@ -124,7 +124,7 @@ class FileHashes:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._known = cache.get("hashes", dict[str, str]) or {}
-        self._seen: dict[str, str] = {}
+        self._before = len(self._known)
 
     def of(self, path: Path) -> str:
         try:
@@ -137,8 +137,8 @@ class FileHashes:
                     self._known[key] = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise unreadable(path, error) from error
-        return self._seen.setdefault(key, self._known[key])
+        return self._known[key]
 
     def save(self) -> None:
-        if self._seen:
-            self._cache.put("hashes", self._seen)
+        if len(self._known) > self._before:
+            self._cache.put("hashes", self._known)

@@ -16,7 +16,7 @@ MEDIA_FORMATS = (
     " mov mp4 m4v mkv webm avi mts m2ts mpg mpeg wmv flv"
 ).split()
 """The richest first."""
-TABLE_NAMES = ("participants", "recordings")
+TABLE_NAMES = ("participants", "recordings", "voices")
 _OWN_NAMES = frozenset({settings.FILE_NAME, "loquela.db", "loquela.db-journal", "thumbs.db", "desktop.ini", "__macosx"})
 
 

@@ -35,10 +35,6 @@ class Enriched:
             return self.sound
         if not any(utterance.words for utterance in self.transcript.utterances):
             return _NO_WORDS
-        from importlib.util import find_spec
-
-        if not (find_spec("loquela.recognition") and find_spec("loquela.recognition.alignment")):
-            return _NO_WORDS
         from loquela.recognition.alignment import align
 
         try:

@@ -5,6 +5,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loquela.measures.declaration import Missing
+
 
 class Source(Struct, frozen=True):
     """An input file."""
@@ -27,6 +29,8 @@ class Inputs(Struct, frozen=True):
     language: str
     given: dict[str, str]
     """The cells of `recordings.csv` that measures read."""
+    undrafted: Missing | None = None
+    """Why a recording with no transcript has no draft either."""
     document: bytes = b""
     """The revision itself, packed. It is left out until the recording has to be measured."""
 

@@ -83,6 +83,9 @@ class Measurement:
         except LoquelaError as error:
             self._note(inputs.source, [error.problem])
             return _BAD_TRANSCRIPT
+        if found is None and inputs.undrafted:
+            self.result.provisional = True
+            return inputs.undrafted
         if found is None:
             return one_voice() if self.recipe.one_voice and isinstance(self.mix, Tracks) else _NO_TRANSCRIPT
         self._note(inputs.source, found.problems)

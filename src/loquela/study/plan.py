@@ -1,24 +1,38 @@
 """The work that a study and its settings call for. Making a plan parses no transcript and decodes no sound."""
 
+from collections.abc import Mapping
+
 from msgspec.structs import replace
 
 from loquela.files import read_text
 from loquela.formats.tables import first_filled
+from loquela.measures.declaration import Missing
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, FileHashes, code_version, digest, pack
 from loquela.study.current import current_work, recipe_of
-from loquela.study.database import Work
+from loquela.study.database import Choices, Document, Work
 from loquela.study.discovery import File
 from loquela.study.inputs import Inputs, Source
 from loquela.study.recipe import Recipe
 from loquela.study.settings import Settings
 from loquela.study.study import Recording, Study
 from loquela.study.tasks import RecordingTask
+from loquela.study.tracking import tracker_version
 from loquela.study.workers import Progress
+from loquela.transcript import Transcript
 
 
 class Plan:
-    def __init__(self, study: Study, settings: Settings, progress: Progress) -> None:
+    """`drafts` has, by recording, each draft that could not be stored, or the reason why none could be made."""
+
+    def __init__(
+        self,
+        study: Study,
+        settings: Settings,
+        progress: Progress,
+        drafts: Mapping[str, Transcript | Problem] | None = None,
+    ) -> None:
+        self._drafts = drafts or {}
         self.study, self.settings, self.progress = study, settings, progress
         self.title = settings.title or study.root.resolve().name
         self.store = Cache.of(study.root)
@@ -29,7 +43,8 @@ class Plan:
         self._works = {r.id: work for r in study.recordings if (work := self._work(r))}
         self._texts: dict[str, str] = {}
         self.recipe = self._recipe(hashes)
-        self._tasks = [(recording, task) for recording in study.recordings if (task := self._task(recording))]
+        parts = self.recipe.parts
+        self._read = ["activity"] * settings.by_activity + [column for part in parts for column in part.reads]
 
     def _hash_inputs(self) -> dict[File, Source]:
         hashes, sources, files = FileHashes(self.store), {}, self.study.inputs
@@ -61,26 +76,25 @@ class Plan:
             self.store.put(name, now)
         return recipe
 
-    def _task(self, recording: Recording) -> RecordingTask | None:
+    def _inputs(self, recording: Recording, *, heard: bool) -> Inputs | None:
         media, transcript = (self.sources.get(f) if f else None for f in (recording.media, recording.transcript))
         if not transcript and (recording.transcript or not media):
             return None
-        work, parts = self._works.get(recording.id), self.recipe.parts
+        work, draft = self._works.get(recording.id), self._drafts.get(recording.id)
         speakers = tuple(dict.fromkeys(filter(None, (row.cells.get("speaker") for row in recording.rows))))
         if work and work.choices.target and len(speakers) < 2:
             speakers = (work.choices.target,)
-        read = ["activity"] * self.recipe.by_activity + [column for part in parts for column in part.reads]
-        inputs = Inputs(
-            media if not transcript or any(part.needs_audio or part.needs_alignment for part in parts) else None,
+        return Inputs(
+            media if heard or not transcript else None,
             transcript,
-            work.revision.hash if work else "",
+            work.revision.hash if work else digest(draft) if isinstance(draft, Transcript) else "",
             recording.prompt,
             recording.offset_s,
             speakers or (self.settings.speaker,),
             self.study.language_of(recording) or self.settings.language,
-            {column: self._text(cell) for column in read if (cell := first_filled(recording.rows, column))},
+            {column: self._text(cell) for column in self._read if (cell := first_filled(recording.rows, column))},
+            Missing(draft.cause, draft.remedy) if isinstance(draft, Problem) else None,
         )
-        return RecordingTask.of(self.store, inputs, self.recipe)
 
     def _text(self, cell: str) -> str:
         """A cell itself, or the content of the study's text file that it names."""
@@ -97,15 +111,22 @@ class Plan:
     def key(self) -> str:
         """A hash of everything that the results depend on."""
         files = [(source.name, source.content) for source in self.sources.values()]
-        tasks = [(recording.id, task.name, recording.rows) for recording, task in self._tasks]
+        inputs = [(r.id, r.rows, found.key) for r in self.study.recordings if (found := self._inputs(r, heard=True))]
+        versions = code_version(""), tracker_version() if any(found.media for _, _, found in inputs) else None
         settings = replace(self.settings, jobs=None, scheduler="", out="")
-        return digest(code_version(""), self.title, settings, files, tasks, self.problems, self.study.passed_over)
+        return digest(versions, self.title, settings, self.recipe, files, inputs, self.problems, self.study.passed_over)
+
+    def inputs(self, *, heard: bool) -> list[tuple[Recording, Inputs]]:
+        """With the revisions in them, since only this process opens the database."""
+        found = ((recording, self._inputs(recording, heard=heard)) for recording in self.study.recordings)
+        return [(recording, replace(own, document=self._document(recording))) for recording, own in found if own]
 
     def tasks(self) -> list[tuple[Recording, RecordingTask]]:
-        """With the revisions in them, since only this process opens the database."""
-        return [(recording, self._with_document(recording, task)) for recording, task in self._tasks]
+        heard = any(part.needs_audio or part.needs_alignment for part in self.recipe.parts)
+        return [(r, RecordingTask.of(self.store, inputs, self.recipe)) for r, inputs in self.inputs(heard=heard)]
 
-    def _with_document(self, recording: Recording, task: RecordingTask) -> RecordingTask:
+    def _document(self, recording: Recording) -> bytes:
         if work := self._works.get(recording.id):
-            return replace(task, inputs=replace(task.inputs, document=pack(self.study.saved.document(work))))
-        return task
+            return pack(self.study.saved.document(work))
+        draft = self._drafts.get(recording.id)
+        return pack(Document.of(draft, Choices())) if isinstance(draft, Transcript) else b""

@@ -17,6 +17,7 @@ from loquela.measures.own_speech import FILTERS, KISS_FILTERS
 from loquela.problems import UsageError, choose
 
 FILE_NAME = "loquela.toml"
+MAX_SPEAKERS = 8
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -25,6 +26,8 @@ class Settings(msgspec.Struct, frozen=True):
     convention: str = ""
     speaker: str = ""
     transcribe: bool = True
+    model: str = ""
+    speakers: int | None = None
     exclude: tuple[str, ...] = ()
     morphology: str = "auto"
     first: int | None = None
@@ -79,6 +82,8 @@ def _checked(values: dict[str, Any], file: object) -> dict[str, Any]:
             remedy = f"Give a two- or three-letter code, such as {', '.join(known.code for known in LANGUAGES)}."
             raise UsageError(f"'{settings.language}' is not a known language.", remedy, file=file)
         values["language"] = language.code
+    if settings.speakers is not None and not 1 <= settings.speakers <= MAX_SPEAKERS:
+        raise UsageError(f"The number of speakers must be from 1 to {MAX_SPEAKERS}.", "Correct it.", file=file)
     if settings.first is not None and settings.first < 1:
         raise UsageError("The number of utterances must be at least 1.", "Leave it out to use all.", file=file)
     if settings.jobs is not None and settings.jobs < 1:

@@ -10,7 +10,7 @@ from loquela.study.results import Columns
 from loquela.transcript import Kind, Label, Span, Transcript
 
 OF_WORDS = ("word_index", "word", "start_s", "end_s", "confidence", "gop")
-OF_PHONES = ("word_index", "word", "phone_index", "phone", "start_s", "end_s", "gop")
+OF_PHONES = ("word_index", "word", "phone_index", "phone", "start_s", "end_s", "gop", "syllable", "stress")
 
 
 def merge_columns(known: dict[str, Column], more: dict[str, Column], length: int) -> None:
@@ -62,7 +62,18 @@ def word_columns(transcript: Transcript, *, offset_s: float) -> tuple[Columns, C
                 times = word.span.start + offset_s, word.span.end + offset_s
                 words.append((number, index, word.text, *times, word.confidence, gop))
             phones += [
-                (number, index, word.text, place, p.symbol, p.span.start + offset_s, p.span.end + offset_s, p.gop)
+                (
+                    number,
+                    index,
+                    word.text,
+                    place,
+                    p.symbol,
+                    p.span.start + offset_s,
+                    p.span.end + offset_s,
+                    p.gop,
+                    p.syllable,
+                    p.stress,
+                )
                 for place, p in enumerate(word.phones)
             ]
     return _as_columns(OF_WORDS, words), _as_columns(OF_PHONES, phones)

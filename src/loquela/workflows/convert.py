@@ -10,11 +10,13 @@ from msgspec.structs import replace
 from loquela.files import keep_copy, write_atomically
 from loquela.formats.registry import FORMATS, WRITABLE, format_name, read_file
 from loquela.problems import LoquelaError, Problem, UsageError, choose
-from loquela.study.current import current_transcript
+from loquela.study.exporting import TIMED_FORMATS, ExportTask
 from loquela.study.outputs import OutputFolder
+from loquela.study.plan import Plan
 from loquela.study.settings import load_settings
-from loquela.study.study import Study
+from loquela.study.study import Recording, Study
 from loquela.study.transcripts import interpret, language_of, write_as
+from loquela.study.workers import Progress, Workers
 from loquela.transcript import Transcript
 
 
@@ -58,30 +60,35 @@ def convert(source: str | PathLike[str], target: str | PathLike[str], *, languag
     return Conversion([target], Counter(losses), list(transcript.problems), backups)
 
 
-def export(study: str | PathLike[str], *, format: str, out: str | PathLike[str]) -> Conversion:
-    """Write every transcript of a study to `out`, as `<recording>.<extension>`."""
+def export(
+    study: str | PathLike[str], *, format: str, out: str | PathLike[str], progress: Progress | None = None
+) -> Conversion:
+    """Write every current transcript of a study to `out`, as `<recording>.<extension>`.
+
+    Where there is audio, TextGrid, ELAN and RTTM files get the times that the transcript lacks from the aligner, and
+    a TextGrid also gets tiers of words and phones.
+    """
     format = choose(format.lstrip("."), WRITABLE, what="format")
     root = Path(study).expanduser()
-    opened, settings = Study.open(root), load_settings(root)
+    opened, settings = Study.open(root), load_settings(root, transcribe=True)
     folder = OutputFolder(Path(out).expanduser())
     opened.check_output(folder.path)
-    done = Conversion(problems=list(opened.problems), backups=folder.backups)
-    with folder:
-        for recording in opened.recordings:
-            name = str(recording.file.name)
-            try:
-                transcript = current_transcript(opened, recording)
-                if transcript is None:
-                    raise LoquelaError("The recording has no transcript.", "Add one under the same name.")
-                media = recording.file.name.stem if format == "rttm" else transcript.media
-                transcript = replace(transcript, media=recording.media.name.stem if recording.media else media)
-                data, losses = write_as(transcript, format, opened.language_of(recording) or settings.language)
-            except LoquelaError as error:
-                done.problems.append(replace(error.problem, file=name))
-                continue
-            done.files.append(folder.write(recording.id + FORMATS[format].extension, data))
-            done.losses.update(losses)
-            done.problems += [replace(problem, file=name) for problem in transcript.problems]
+    plan = Plan(opened, settings, progress or (lambda _stage, _share: None))
+    recordings = plan.inputs(heard=format in TIMED_FORMATS)
+    tasks = [ExportTask(plan.store, inputs, format, _media_name(recording, format)) for recording, inputs in recordings]
+    done, found = Conversion(problems=list(plan.problems), backups=folder.backups), {}
+    with folder, Workers(settings.jobs, plan.progress) as workers:
+        for index, exported, _ in workers.each("Writing transcripts", tasks):
+            name = recordings[index][0].id + FORMATS[format].extension
+            found[index] = None if exported.data is None else folder.write(name, exported.data), exported.problems
+            done.losses.update(exported.losses)
+    for _, (file, problems) in sorted(found.items()):
+        done.files += [file] if file else []
+        done.problems += problems
     if not done.files:
         raise LoquelaError("The study has no transcript that can be read.", f"For one: {done.problems[-1]}", file=root)
     return done
+
+
+def _media_name(recording: Recording, format: str) -> str:
+    return recording.media.name.stem if recording.media else recording.file.name.stem if format == "rttm" else ""
