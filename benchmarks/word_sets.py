@@ -9,7 +9,7 @@ import pandas as pd
 from num2words import num2words
 from speechocean_speakers import clips
 
-_HESITATIONS = re.compile(r"\b(?:u+[hm]+|e+r+m?|m+|h+m+|mhm|äh+m*|h?euh*|음|어)\b")
+HESITATIONS = re.compile(r"\b(?:u+[hm]+|e+r+m?|m+|h+m+|mhm|äh+m*|h?euh*|음|어)\b")
 
 
 def word_sets(data: Path) -> dict[str, tuple[str, list[tuple[Path, str]]]]:
@@ -38,7 +38,7 @@ def normalised(text: str, language: str) -> str:
     text = unicodedata.normalize("NFC", text.casefold())
     text = re.sub(r"\d" if language == "en" else r"\d{1,9}", lambda n: f" {num2words(int(n[0]), lang=language)} ", text)
     text = re.sub(r"[\W_]+", " ", re.sub("['’]", "" if language == "en" else " ", text))
-    return " ".join(_HESITATIONS.sub("", text).split())
+    return " ".join(HESITATIONS.sub("", text).split())
 
 
 def error_rate(references: list[str], readings: list[str], language: str) -> float:

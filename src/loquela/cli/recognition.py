@@ -1,0 +1,93 @@
+"""The commands that draft transcripts and look after pretrained models."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import loquela
+from loquela.cli import printing
+from loquela.cli.app import JobsOption, LanguageOption, SchedulerOption, StudyArgument, app
+from loquela.problems import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SHOWN = 10
+
+models = typer.Typer(help="List and download pretrained models, for work with no network.", no_args_is_help=True)
+app.add_typer(models, name="models")
+
+
+@app.command()
+def transcribe(
+    study: StudyArgument,
+    speakers: Annotated[
+        int | None, typer.Option(metavar="N", help="How many people speak in each recording. Default: find out.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A size of Whisper, a repository on the hub, or a folder. Default: small."),
+    ] = None,
+    language: LanguageOption = None,
+    recording: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Draft only this recording. May be repeated.")
+    ] = None,
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Draft a transcript for each recording that has none."""
+    with printing.progress_bar() as progress:
+        result = loquela.transcribe(
+            study,
+            speakers=speakers,
+            model=str(Path(model).resolve()) if model and Path(model, "config.json").is_file() else model,
+            language=language,
+            recordings=recording,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    kept = f"; {len(result.kept):,} had a draft already" * bool(result.kept)
+    print(
+        f"Drafted {counted(len(result.drafts), 'recording')}{kept}."
+        if result.drafts or kept
+        else "Nothing needs a draft."
+    )
+    for id, draft in list(result.drafts.items())[:_SHOWN]:
+        heard = [f"{s.id} ({s.role}, {counted(len(draft.said_by(s.id)), 'utterance')})" for s in draft.speakers]
+        print(printing.printable(f"  {id}: {', '.join([draft.language, *heard]) if heard else 'no speech'}"))
+    printing.show_problems(result.problems[:_SHOWN], len(result.problems))
+    if result.drafts and result.stored:
+        print("Check and correct them with `loquela review`, or write them out with `loquela export`.")
+    elif result.drafts:
+        print("The study is read-only, so they are kept only in the cache, where `loquela analyze` finds them.")
+
+
+@models.command("list")
+def list_models() -> None:
+    """Show the models, their licences, and which are on this computer."""
+    _show(loquela.list_models())
+
+
+@models.command("get")
+def get_models(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all that a run with no options can need.")
+    ] = None,
+) -> None:
+    """Download and convert models now."""
+    _show(loquela.get_models(*names or ()))
+
+
+def _show(table: "pd.DataFrame") -> None:
+    from loquela.pretrained.store import models_folder
+
+    rows = [("Model", "For", "Licence", "MB", "Here")]
+    for model in table.astype(object).fillna("").to_dict("records"):
+        name, here = model["name"] + " *" * model["default"], "yes" if model["folder"] else "no"
+        rows.append((name, model["purpose"], model["licence"], str(model["download_mb"]), here))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(printing.printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+    print("* A run with no options can need it.\n" * bool(table["default"].any()) + f"Models folder: {models_folder()}")

@@ -1,0 +1,100 @@
+"""Drafting one recording, in any process."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+
+from msgspec import Struct
+
+from loquela.audio.recorded import Recorded
+from loquela.audio.sound import Floats
+from loquela.pretrained.store import Model
+from loquela.problems import LoquelaError, Problem
+from loquela.study.cache import Cache, CachedMemory, measurer_version
+from loquela.study.inputs import Source
+from loquela.transcript import Role, Span, Transcript
+
+
+class Origin(Struct, frozen=True):
+    """What a draft was made from. It is stored beside the draft, so its fields keep their names."""
+
+    media: str
+    model: str = ""
+    """As the user named it."""
+    language: str = ""
+    speakers: int | None = None
+    marks: str = ""
+    """A hash of the marked voices."""
+    participant: Role | None = None
+
+    def over(self, before: "Origin") -> "Origin":
+        """These wishes, with the earlier ones for options that are not given now."""
+        model, language = self.model or before.model, self.language or before.language
+        return Origin(self.media, model, language, self.speakers or before.speakers, self.marks, self.participant)
+
+
+class Example(Struct, frozen=True):
+    """A stretch of one person's voice."""
+
+    media: Source
+    speaker: str
+    span: Span
+
+
+class DraftTask(Struct, frozen=True):
+    store: Cache
+    media: Source
+    origin: Origin
+    model: Model
+    examples: tuple[Example, ...]
+    """Those in this recording, and those elsewhere of people who may be in it."""
+    cost_s: float = 0.0
+    threads: int = 1
+
+    @property
+    def _name(self) -> str:
+        return self.store.name(self.media.content, "draft", self.origin, self.model.key, measurer_version())
+
+    def cached(self) -> Transcript | None:
+        return self.store.get(self._name, Transcript)
+
+    def run(self, advance: Callable[[float], None], /) -> Transcript | Problem:
+        try:
+            transcript = self._draft(advance)
+        except LoquelaError as error:
+            return Problem(self.media.name, None, error.problem.cause, error.problem.remedy)
+        except MemoryError:
+            return self.crashed()
+        self.store.put(self._name, transcript)
+        return transcript
+
+    def crashed(self) -> Problem:
+        remedy = "Run again with fewer --jobs or a smaller --model; what was finished is kept."
+        return Problem(self.media.name, None, "Drafting it ended the process, perhaps for lack of memory.", remedy)
+
+    def _draft(self, advance: Callable[[float], None]) -> Transcript:
+        from loquela.recognition.draft import draft
+        from loquela.recognition.speakers.separation import Hints
+
+        marked: dict[str, list[Span]] = defaultdict(list)
+        known: dict[str, Floats] = {}
+        for example in self.examples:
+            if example.media == self.media:
+                marked[example.speaker].append(example.span)
+            else:
+                known[example.speaker] = known.get(example.speaker, 0) + self._voice(example)
+        return draft(
+            Recorded.open(self.media.path),
+            self.model,
+            language=self.origin.language,
+            hints=Hints(self.origin.speakers, marked, known, self.origin.participant),
+            memory=CachedMemory(self.store, self.media.content),
+            threads=self.threads,
+            advance=advance,
+        )
+
+    def _voice(self, example: Example) -> Floats:
+        from loquela.recognition.speakers.separation import voice_of
+
+        compute = partial(voice_of, Recorded.open(example.media.path), example.span, example.speaker)
+        return CachedMemory(self.store, example.media.content).recall("voice", example.span, Floats, compute)  # type: ignore[arg-type]
