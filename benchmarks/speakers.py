@@ -104,4 +104,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     everything = list(cases(arguments.data, arguments.part))
     evaluate((case, hear(Recorded.of(case.sound))) for case in everything)
-    through_drafts([case for case in everything if case.set in ("child and woman", "child and man")][::3], arguments.model)
+    through_drafts(
+        [case for case in everything if case.set in ("child and woman", "child and man")][::3], arguments.model
+    )

@@ -51,9 +51,21 @@ if __name__ == "__main__":
     for name, (language, clips) in sets.items():
         clips = clips[:: arguments.every]
         references = [text for _, text in clips]
-        (texts, seconds), (peer_texts, peer_seconds) = (run(r, clips, "" if arguments.detect else language) for r in readers)
+        (texts, seconds), (peer_texts, peer_seconds) = (
+            run(r, clips, "" if arguments.detect else language) for r in readers
+        )
         rates = [f"{error_rate(references, each, language):.1f}" for each in (texts, peer_texts)]
         fillers = [len(HESITATIONS.findall(" ".join(each).casefold())) for each in (references, texts, peer_texts)]
-        rows.append([name, len(clips), *rates, f"{seconds:.0f}", f"{peer_seconds:.0f}", f"{peer_seconds / seconds:.1f}", *fillers])
+        rows.append(
+            [
+                name,
+                len(clips),
+                *rates,
+                f"{seconds:.0f}",
+                f"{peer_seconds:.0f}",
+                f"{peer_seconds / seconds:.1f}",
+                *fillers,
+            ]
+        )
     header = ["Set", "Clips", "Error %", "Peer's", "CPU s", "Peer's", "Ratio", "Fillers said", "Written", "Peer's"]
     print_table(header, rows)

@@ -14,9 +14,9 @@ DEFAULT = "whisper-small"
 _PURPOSE = "drafting transcripts"
 _VERSION = 1
 _OPENAI = {
-    "tiny": (154, "Apache-2.0"),
-    "base": (293, "Apache-2.0"),
-    "small": (969, "Apache-2.0"),
+    "tiny": (155, "Apache-2.0"),
+    "base": (294, "Apache-2.0"),
+    "small": (971, "Apache-2.0"),
     "medium": (3_058, "Apache-2.0"),
     "large-v3-turbo": (1_621, "MIT"),
     "large-v3": (3_090, "Apache-2.0"),

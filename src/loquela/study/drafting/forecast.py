@@ -16,13 +16,11 @@ _TRIAL_S = 20
 
 
 def duration_of(path: Path) -> float:
-    """As the file's header has it, or else a guess from its size; 0 for a file that cannot be read."""
+    """As the file's header has it, or else a guess from its size."""
     from loquela.audio.media import Media
 
-    with suppress(LoquelaError):
-        next((media := Media(path)).blocks())
-        return media.expected_s or path.stat().st_size / 16_000
-    return 0.0
+    next((media := Media(path)).blocks())
+    return media.expected_s or path.stat().st_size / 16_000
 
 
 def _weights(model: Model) -> int:
@@ -53,7 +51,7 @@ def timed_pace(model: Model, threads: int) -> float:
     load_recogniser(model.get(), threads)
     sound = Recorded.of(Recorded.open(_TRIAL).read(0, _TRIAL_S))
     started = time.perf_counter()
-    with suppress(LoquelaError):
+    with suppress(LoquelaError):  # a model that knows no English
         draft(sound, model, language="en", threads=threads)
     return (time.perf_counter() - started) / _TRIAL_S
 

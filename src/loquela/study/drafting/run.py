@@ -60,21 +60,28 @@ def draft_study(
     """
     result = Drafted(stored=is_writable(study.root))
     bare = [r for r in study.recordings if _is_bare(study, r) and (only is None or r.id in only)]
-    waiting: dict[str, DraftTask] = {}
+    waiting, seconds = {}, []
     for id, task in _tasks(study, settings, bare, result).items():
         if (transcript := task.cached()) is not None:
             _keep(study, id, task, transcript, result)
-        elif problem := _get_models(task.model):
+            continue
+        try:
+            duration = forecast.duration_of(task.media.path)
+        except LoquelaError as error:
+            result.failed[id] = replace(error.problem, file=task.media.name)
+            continue
+        if problem := _get_models(task.model):
             result.failed[id] = replace(problem, file=task.media.name)
         else:
             waiting[id] = task
+            seconds.append(duration)
     if not waiting:
         return result
-    ids, seconds = list(waiting), [forecast.duration_of(task.media.path) for task in waiting.values()]
-    model = max({task.model.key: task.model for task in waiting.values()}.values(), key=forecast.guessed_pace)
+    ids, models = list(waiting), {task.model.name: task.model for task in waiting.values()}
+    model = max(models.values(), key=forecast.guessed_pace)
     (processes, threads), pace = forecast.share_out(model, settings.jobs, len(ids)), forecast.guessed_pace(model)
     tasks = [replace(waiting[id], cost_s=pace * (s + 3), threads=threads) for id, s in zip(ids, seconds, strict=True)]
-    text = f"Drafting {counted(len(ids), 'recording')} ({forecast.in_words(sum(seconds))}) with {model.name}."
+    text = f"Drafting {counted(len(ids), 'recording')} ({forecast.in_words(sum(seconds))}) with {', '.join(models)}."
     if pace * sum(seconds) > _WORTH_A_FORECAST_S and not settings.scheduler:
         needed = forecast.timed_pace(model, threads) * max(*seconds, sum(seconds) / processes)
         text += f" That takes up to about {forecast.in_words(needed)} here. You can stop it, and go on later."
@@ -160,7 +167,7 @@ def _pairing(study: Study) -> list[str]:
     """A transcript with no recording may belong to one that is about to be drafted."""
     paired = sum(bool(recording.media and recording.transcript) for recording in study.recordings)
     lone = [str(r.transcript.name) for r in study.recordings if r.transcript and not r.media]
-    lines = [f"Paired {counted(paired, 'recording')} with a transcript."] * bool(paired or lone)
+    lines = [f"Paired {counted(paired, 'recording')} with a transcript."] * bool(paired)
     if lone:
         names = ", ".join(lone[:_UNPAIRED_NAMED]) + " and more" * (len(lone) > _UNPAIRED_NAMED)
         lines.append(f"Found no recording for {counted(len(lone), 'transcript')}: {names}.")
