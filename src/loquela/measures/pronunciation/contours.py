@@ -1,0 +1,99 @@
+"""A prompt as one speaker said it: for each phone, its duration and the shapes of five contours (Bone et al. 2013)."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+from numpy.polynomial import legendre
+
+from loquela.audio.recorded import Recorded
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats, first_frame
+from loquela.audio.tracks import Tracks
+from loquela.measures.declaration import Column, Missing, Sample
+from loquela.measures.pronunciation.goodness import UNALIGNED
+from loquela.transcript import Phone
+
+CONTOURS = {"pitch": "st", "intensity": "db", "f1": "st", "f2": "st", "f3": "st"}
+SHAPES = ("level", "slope", "curvature")
+FEATURES = (*(f"{contour}_{shape}" for contour in CONTOURS for shape in SHAPES), "duration")
+
+_FEWEST_FRAMES = 3
+_LEAST_COVERED = 0.6
+_MARGIN_FRAMES = 5
+
+
+class Take(Struct):
+    prompt: str
+    """Its words, in lower case."""
+    slots: list[str]
+    """What tells each phone from the others of the prompt, in whichever way its word was said."""
+    symbols: list[str]
+    features: Floats
+    """A row for each phone and a column for each of `FEATURES`; NaN where it is not voiced."""
+    utterances: list[int]
+    """Each phone's."""
+    utterance_count: int
+
+
+def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
+    if isinstance(sample.tracks, Missing):
+        return sample.tracks, {}
+    found = list(_phones(sample))
+    if not found or sample.sound is None:
+        return UNALIGNED, {}
+    utterances, slots, phones = zip(*found, strict=True)
+    edges = np.array([[first_frame(t + sample.offset_s) for t in (p.span.start, p.span.end)] for p in phones])
+    frames = [np.arange(*pair) for pair in np.minimum(edges, len(sample.tracks.pitch))]
+    contours = _contours(sample.tracks, sample.sound, np.concatenate(frames))
+    pieces = np.split(contours, np.cumsum([len(own) for own in frames])[:-1])
+    features = [
+        [*(value for contour in piece.T for value in fit_quadratic(contour)), 1000 * phone.span.duration]
+        for piece, phone in zip(pieces, phones, strict=True)
+    ]
+    prompt = " ".join(token.text.casefold() for u in sample.utterances for token in u.tokens if token.vocal)
+    symbols, count = [phone.symbol for phone in phones], len(sample.transcript.utterances)
+    return Take(prompt, list(slots), symbols, np.array(features, np.float32), list(utterances), count), {}
+
+
+def _phones(sample: Sample) -> Iterator[tuple[int, str, Phone]]:
+    own = ((index, u) for index, u in enumerate(sample.transcript.utterances) if u.speaker == sample.speaker)
+    for word, (index, token) in enumerate((index, token) for index, u in own for token in u.tokens if token.vocal):
+        seen: Counter[str] = Counter()
+        for phone in token.phones:
+            kind = "V" if phone.vowel else phone.symbol
+            seen[kind] += 1
+            yield index, f"{word} {kind} {seen[kind]}", phone
+
+
+def _contours(tracks: Tracks, sound: Recorded, frames: np.ndarray) -> np.ndarray:
+    """Each less its median over the take, which takes out the size of the speaker and the gain of the microphone."""
+    from loquela.audio.formants import ceiling_for, track_formants
+
+    contours = np.full((len(frames), len(CONTOURS)), np.nan)
+    contours[:, 1] = tracks.intensity[frames] - np.median(tracks.intensity[frames])
+    pitch = tracks.pitch[frames]
+    if (voiced := ~np.isnan(pitch)).any():
+        first = max(0, int(frames.min()) - _MARGIN_FRAMES)
+        heard = sound.read(first / FRAMES_PER_SECOND, (frames.max() + _MARGIN_FRAMES) / FRAMES_PER_SECOND)
+        formants = track_formants(heard, frames[voiced] - first, ceiling_hz=ceiling_for(np.median(pitch[voiced])))
+        semitones = 12 * np.log2(np.column_stack([pitch[voiced], formants]))
+        contours[np.ix_(voiced, [0, 2, 3, 4])] = semitones - median(semitones)
+    return contours
+
+
+def fit_quadratic(values: np.ndarray) -> np.ndarray:
+    """The weights of the first three Legendre polynomials, which do not depend on each other, over the frames that
+    have a value: the mean, half the rise from first to last, and how far the ends lie above the mean."""
+    known = np.flatnonzero(~np.isnan(values))
+    if len(known) < max(_FEWEST_FRAMES, _LEAST_COVERED * len(values)):
+        return np.full(len(SHAPES), np.nan)
+    time = 2 * (known - known[0] + 0.5) / (known[-1] - known[0] + 1) - 1
+    return np.asarray(np.linalg.lstsq(legendre.legvander(time, 2), values[known])[0])
+
+
+def median(rows: np.ndarray) -> np.ndarray:
+    """Of each column's values that are not NaN; NaN where there are none."""
+    ordered, counts = np.sort(rows, axis=0), (~np.isnan(rows)).sum(axis=0, keepdims=True)
+    low, high = (np.take_along_axis(ordered, np.maximum(place, 0) // 2, axis=0)[0] for place in (counts - 1, counts))
+    return np.asarray((low + high) / 2)
