@@ -3,13 +3,15 @@ import codecs
 import parselmouth
 import pympi
 import pytest
+from msgspec.structs import replace
 from samples import chat, said, textgrid
 
 import loquela
 from loquela import LoquelaError
-from loquela.formats.elan import read_elan, read_elan_export
-from loquela.formats.textgrid import read_textgrid
-from loquela.transcript import Kind, Span
+from loquela.formats.chat.reader import read_chat
+from loquela.formats.elan import read_elan, read_elan_export, write_elan
+from loquela.formats.textgrid import read_textgrid, write_textgrid
+from loquela.transcript import Kind, Phone, Span
 
 GRID = textgrid({"Child": [(0, 1, ""), (1, 2.5, "ŋ ü 한")], "MOT": [(3, 4, 'say ""yes""')]})
 TALK = [("Child", "ŋ ü 한", (1, 2.5)), ("MOT", "say yes", (3, 4))]
@@ -122,3 +124,42 @@ def test_elans_export_in_the_aclew_scheme():
 def test_other_xml_is_refused(text):
     with pytest.raises(LoquelaError):
         read_elan(text)
+
+
+def aligned_conversation():
+    """The first word begins before its utterance does, and the second is one that aligners use for silence."""
+    transcript = read_chat(chat("CHI: a pause . 1-2", "EXA: xxx . 1.5-3", "CHI: a . 2-2.4"))
+    times = iter([(0.8, 0.9, "ə"), (1.2, 1.8, "pɔz"), (1.5, 3, ""), (2.1, 2.3, "ə")])
+
+    def timed(token):
+        start, end, symbols = next(times)
+        edges = [round(start + (end - start) * n / max(1, len(symbols)), 3) for n in range(len(symbols) + 1)]
+        phones = tuple(Phone(symbol, Span(*edges[n : n + 2])) for n, symbol in enumerate(symbols))
+        return replace(token, span=Span(start, end), phones=phones)
+
+    utterances = tuple(replace(u, tokens=tuple(map(timed, u.tokens))) for u in transcript.utterances)
+    return replace(transcript, utterances=utterances)
+
+
+@pytest.mark.parametrize(("write", "read"), [(write_textgrid, read_textgrid), (write_elan, read_elan)])
+def test_the_times_of_words_and_phones_come_back(write, read):
+    transcript = aligned_conversation()
+    back = read(write(transcript))
+    assert [u.tokens for u in back.utterances] == [u.tokens for u in transcript.utterances]
+    assert (said(back), back.problems) == (said(transcript), ())
+
+
+def test_praat_reads_our_words_and_phones(tmp_path):
+    (tmp_path / "a.TextGrid").write_text(write_textgrid(aligned_conversation()), "utf-8")
+    grid, call = parselmouth.read(str(tmp_path / "a.TextGrid")), parselmouth.praat.call
+    names = [call(grid, "Get tier name", tier + 1) for tier in range(call(grid, "Get number of tiers"))]
+    assert names == ["CHI", "CHI - words", "CHI - phones", "EXA", "EXA - words"]
+    at = [call(grid, "Get label of interval", tier, call(grid, "Get interval at time", tier, 1.5)) for tier in (2, 3)]
+    assert at == ["pause", "ɔ"]
+
+
+def test_a_tier_of_activities_is_read_and_written():
+    talk = [(0, 1, "one"), (2, 3, "two"), (4, 5, "three"), (6, 7, "four")]
+    transcript = read_textgrid(textgrid({"CHI": talk, "Aktivität": [(1.5, 4.2, "play"), (5.5, 9, "story")]}))
+    assert ([u.activity for u in transcript.utterances], transcript.problems) == (["", "play", "", "story"], ())
+    assert read_textgrid(write_textgrid(transcript)).utterances == transcript.utterances

@@ -1,19 +1,21 @@
 """Named tiers of labelled intervals, to a transcript and back: what Praat and ELAN files have in common."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from loquela.formats.prose import is_finished, read_prose, write_prose
 from loquela.formats.speakers import UNNAMED, describe, is_title
+from loquela.formats.word_tiers import Interval, with_word_times, words_and_phones
 from loquela.problems import Problem
 from loquela.transcript import Ending, Kind, Label, Mark, Span, Speaker, Token, Transcript, Utterance
 
-Interval = tuple[Span, str]
+__all__ = ["Interval", "Tier", "read_tiers", "write_tiers"]
 
 
 class Tier(Struct, frozen=True):
@@ -27,13 +29,16 @@ _LEVELS = {
     " default speech turns? ipus? silences äußerung(?:en)? énoncés? 발화",
     "words": "words? wrd ort ort-mau tokens? tokensalign wort wörter mots 단어 어절",
     "who": "speakers? who sprecher locuteur 화자",
-    "other": "phones? phonemes? phon phonalign phonetic syll(?:able)?s? segments? mau kan kan-mau tones? breaks? pos"
-    " gloss(?:es)? translation notes? comments? code context activity activities noise events? gestures? gaze"
+    "phones": "phones",
+    "activity": "activity activities tasks? gems? aktivität(?:en)? activités? 활동",
+    "other": "phone phonemes? phon phonalign phonetic syll(?:able)?s? segments? mau kan kan-mau tones? breaks? pos"
+    " gloss(?:es)? translation notes? comments? code context noise events? gestures? gaze"
     " remember-me on_off sampling_type",
 }
 _LEVEL_NAMES = {level: re.compile(names.replace(" ", "|"), re.IGNORECASE) for level, names in _LEVELS.items()}
 _LANE = re.compile(r" \(\d+\)$")
 _SILENCE = re.compile(r"<?(?:sil|sp|silent|silence|pause|p:|eps)>?|[#_]|gpf_\d+", re.IGNORECASE)
+_SILENCE_AMONG_WORDS = re.compile(rf"(?!(?:silent|silence|pause)$)(?:{_SILENCE.pattern})", re.IGNORECASE)
 _SPEECH_FLAG = re.compile(r"\d|sounding|speech|ipu_\d+", re.IGNORECASE)
 _NUMBERING = re.compile(r"^ipu_\d+\s+")
 _UNTIMED = Mark(Label.CODE, note="untimed")
@@ -48,13 +53,15 @@ def read_tiers(tiers: Sequence[Tier], format: str) -> Transcript:
     for tier in tiers:
         level, owner = _classify(tier)
         intervals = [(span, _NUMBERING.sub("", text.strip())) for span, text in tier.intervals]
-        intervals = [(span, text) for span, text in intervals if text and not _SILENCE.fullmatch(text)]
+        silence = _SILENCE_AMONG_WORDS if level == "words" and owner != UNNAMED else _SILENCE
+        intervals = [(span, text) for span, text in intervals if text and not silence.fullmatch(text)]
         if not intervals:
             continue
-        if level == "other" or (level == "utterances" and owner == UNNAMED and owner in levels[level]):
+        nobodys = owner == UNNAMED and (level == "phones" or (level == "utterances" and owner in levels[level]))
+        if level == "other" or nobodys:
             unread.append(tier.name)
             continue
-        levels[level][owner] += intervals
+        levels[level][UNNAMED if level == "activity" else owner] += intervals
         titled = is_title(tier.participant) and not is_title(owner)
         speakers.setdefault(owner, describe(owner, tier.participant if titled else ""))
     said, words = levels["utterances"], levels["words"]
@@ -66,10 +73,11 @@ def read_tiers(tiers: Sequence[Tier], format: str) -> Transcript:
     utterances = [
         utterance
         for owner in dict.fromkeys([*said, *words])
-        for utterance in _utterances(owner, said.get(owner), sorted(words.get(owner, ())))
+        for utterance in _utterances(owner, said.get(owner), words.get(owner, []), levels["phones"][owner])
     ]
     utterances.sort(key=lambda utterance: utterance.span.start if utterance.span else 0)
-    utterances = [_drop_placeholder(utterance) for utterance in utterances]
+    activities = sorted(levels["activity"][UNNAMED])
+    utterances = [_drop_placeholder(_in_activity(utterance, activities)) for utterance in utterances]
     cause = f"These tiers were not read as speech: {', '.join(unread)}."
     return Transcript(
         tuple(utterances),
@@ -86,7 +94,7 @@ def _classify(tier: Tier) -> tuple[str, str]:
     splits = [(name, ""), (parts[-1], name.removesuffix(parts[-1])), (parts[0], name.removeprefix(parts[0]))]
     for key, rest in splits:
         for level, pattern in _LEVEL_NAMES.items():
-            if pattern.fullmatch(key) and not (level == "who" and rest):
+            if pattern.fullmatch(key) and not (level in ("who", "activity") and rest):
                 return level, rest.strip("@_ -") or tier.participant or UNNAMED
     return ("other", "") if "@" in name else ("utterances", name or tier.participant or UNNAMED)
 
@@ -99,14 +107,17 @@ def _share_out(owned: dict[str, list[Interval]], turns: list[Interval]) -> None:
         owned[who if interval[0].middle in span else UNNAMED].append(interval)
 
 
-def _utterances(speaker: str, said: list[Interval] | None, words: list[Interval]) -> Iterator[Utterance]:
+def _utterances(
+    speaker: str, said: list[Interval] | None, words: list[Interval], phones: list[Interval]
+) -> Iterator[Utterance]:
+    words, phones = sorted(words), sorted(phones)
     flags = said is not None and all(_SPEECH_FLAG.fullmatch(text) for _, text in said)
     for span, text in said or _phrases(words):
         if flags:
             yield Utterance(speaker, (Token("www", Kind.UNTRANSCRIBED),), Ending.UNMARKED, span=span)
             continue
-        first, last = (bisect_left(words, time, key=lambda word: word[0].middle) for time in (span.start, span.end))
-        yield from _with_word_times(read_prose(speaker, text, span), words[first:last])
+        utterances = read_prose(speaker, text, span)
+        yield from with_word_times(utterances, span, words, phones) if words else utterances
 
 
 def _phrases(words: list[Interval]) -> Iterator[Interval]:
@@ -119,14 +130,11 @@ def _phrases(words: list[Interval]) -> Iterator[Interval]:
             start = index
 
 
-def _with_word_times(utterances: list[Utterance], words: list[Interval]) -> list[Utterance]:
-    if len(words) != sum(token.vocal for utterance in utterances for token in utterance.tokens):
-        return utterances
-    spans = (span for span, _ in words)
-    return [
-        replace(utterance, tokens=tuple([replace(t, span=next(spans)) if t.vocal else t for t in utterance.tokens]))
-        for utterance in utterances
-    ]
+def _in_activity(utterance: Utterance, activities: list[Interval]) -> Utterance:
+    if not activities or not utterance.span:
+        return utterance
+    span, name = activities[bisect_right(activities, utterance.span.middle, key=lambda one: one[0].start) - 1]
+    return replace(utterance, activity=name) if utterance.span.middle in span else utterance
 
 
 def _drop_placeholder(utterance: Utterance) -> Utterance:
@@ -136,21 +144,39 @@ def _drop_placeholder(utterance: Utterance) -> Utterance:
 
 
 def write_tiers(transcript: Transcript) -> list[Tier]:
-    """A tier for each speaker, and more where a speaker's utterances overlap each other, which one tier cannot hold."""
-    lanes: dict[str, list[list[Interval]]] = {speaker.id: [[]] for speaker in transcript.speakers}
-    placed = zip(_places(transcript.utterances), transcript.utterances, strict=True)
-    for span, utterance in sorted(placed, key=lambda pair: pair[0].start):
-        own = lanes[utterance.speaker]
-        lane = next((lane for lane in own if not lane or lane[-1][0].end <= span.start), None)
+    """A tier for each speaker, with tiers of words and of phones where those have times, and one of activities."""
+    placed = sorted(zip(_places(transcript.utterances), transcript.utterances, strict=True), key=lambda p: p[0].start)
+    tiers: list[Tier] = []
+    for id in (speaker.id for speaker in transcript.speakers):
+        own = [(span, utterance) for span, utterance in placed if utterance.speaker == id]
+        said = [(span, write_prose(u if u.span else replace(u, marks=(*u.marks, _UNTIMED)))) for span, u in own]
+        words, phones = words_and_phones(utterance for _, utterance in own)
+        tiers += _in_lanes(_tier_name(id), said, id) or [Tier(_tier_name(id), [], id)]
+        tiers += _in_lanes(f"{id} - words", words, id) + _in_lanes(f"{id} - phones", phones, id)
+    return tiers + _in_lanes("activity", _activities(placed), "")
+
+
+def _in_lanes(name: str, intervals: Iterable[Interval], participant: str) -> list[Tier]:
+    """Intervals that overlap each other cannot stand in one tier."""
+    lanes: list[list[Interval]] = []
+    for span, text in sorted(intervals, key=lambda interval: interval[0].start):
+        lane = next((lane for lane in lanes if lane[-1][0].end <= span.start), None)
         if lane is None:
-            own.append(lane := [])
-        marks = utterance.marks if utterance.span else (*utterance.marks, _UNTIMED)
-        lane.append((span, write_prose(replace(utterance, marks=marks))))
-    return [
-        Tier(_tier_name(id) + f" ({number})" * (number > 1), lane, id)
-        for id, own in lanes.items()
-        for number, lane in enumerate(own, 1)
-    ]
+            lanes.append(lane := [])
+        lane.append((span, text))
+    return [Tier(name + f" ({number})" * (number > 1), lane, participant) for number, lane in enumerate(lanes, 1)]
+
+
+def _activities(placed: Sequence[tuple[Span, Utterance]]) -> Iterator[Interval]:
+    """Where the utterances of two activities overlap, the line is drawn between their middles."""
+    by_middle = sorted(placed, key=lambda pair: pair[0].middle)
+    runs = [(name, [span for span, _ in run]) for name, run in groupby(by_middle, key=lambda pair: pair[1].activity)]
+    lines = [round((before[-1].middle + after[0].middle) / 2, 3) for (_, before), (_, after) in pairwise(runs)]
+    ends = [min(one.start for one in spans) for _, spans in runs[:1]] + lines
+    ends += [max(one.end for one in spans) for _, spans in runs[-1:]]
+    return (
+        (Span(*pair), name) for (name, _), pair in zip(runs, pairwise(ends), strict=True) if name and pair[0] < pair[1]
+    )
 
 
 def _tier_name(speaker: str) -> str:

@@ -48,7 +48,9 @@ class Consonants(Struct):
 
 def observe(sample: Sample) -> tuple[Consonants | Missing, dict[str, Column]]:
     language = sample.language
-    each = [list(_transcribed(u, language)) if u.speaker == sample.speaker else [] for u in sample.transcript.utterances]
+    each = [
+        list(_transcribed(u, language)) if u.speaker == sample.speaker else [] for u in sample.transcript.utterances
+    ]
     respelt = [pair for utterance in sample.utterances for pair in _respelt(utterance, language)]
     if not any(each) and not respelt:
         return _NO_FORMS, {}
@@ -95,7 +97,9 @@ def _respelt(utterance: Utterance, language: Language) -> Iterator[tuple[str, st
             continue
         codes = [mark.note for mark in utterance.marks if mark.label is Label.ERROR and index in mark.indices]
         phonological = token.form == "u" or any(code.lstrip("* ").startswith("p") for code in codes)
-        if not phonological and (any(code.strip("* ") for code in codes) or token.text.casefold() == token.target.casefold()):
+        if not phonological and (
+            any(code.strip("* ") for code in codes) or token.text.casefold() == token.target.casefold()
+        ):
             continue
         (targets,) = _looked_up([Token(token.target)], language)
         said = [segments(token.text, language.code) or []] if token.form == "u" else _looked_up([token], language)[0]

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from loquela.transcript.phone import is_vowel
 
-_UNHEARD = re.compile(r"\(\.+\)|[ˈˌ.:ːˑ^+‹›‿\-|‖↗↘'\N{COMBINING DOUBLE INVERTED BREVE}\N{COMBINING DOUBLE BREVE BELOW}]")
+_UNHEARD = re.compile(
+    r"\(\.+\)|[ˈˌ.:ːˑ^+‹›‿\-|‖↗↘'\N{COMBINING DOUBLE INVERTED BREVE}\N{COMBINING DOUBLE BREVE BELOW}]"
+)
 _SPELLINGS = str.maketrans({"g": "ɡ", "ʧ": "tʃ", "ʤ": "dʒ", "ʦ": "ts", "ʨ": "tɕ", "ɫ": "l"})
 _AFFRICATES = {"en": "tʃ|dʒ|", "de": "tʃ|dʒ|ts|pf|", "gsw": "tʃ|dʒ|ts|pf|kx|", "ko": "tɕ|dʑ|"}
 _USUAL_R = {"en": "ɹ", "de": "ʁ", "fr": "ʁ"}
@@ -20,8 +22,12 @@ def segments(transcription: str, language: str) -> list[str] | None:
     text = text.replace("c\N{COMBINING CEDILLA}", "ç")
     text = re.sub("[rʀ]", _USUAL_R[language], text) if language in _USUAL_R else text
     kept = _CONTRASTS.get(language, "")
-    text = "".join(letter for letter in text if letter in kept or unicodedata.category(letter) not in ("Mn", "Lm", "Sk"))
-    if text in ("xxx", "yyy") or any(unicodedata.category(one) not in ("Ll", "Lo") and one not in kept + "∅" for one in text):
+    text = "".join(
+        letter for letter in text if letter in kept or unicodedata.category(letter) not in ("Mn", "Lm", "Sk")
+    )
+    if text in ("xxx", "yyy") or any(
+        unicodedata.category(one) not in ("Ll", "Lo") and one not in kept + "∅" for one in text
+    ):
         return None
     return re.findall(f"(?:{_AFFRICATES.get(language, '')}[^∅])" + (f"[{kept}]*" if kept else ""), text)
 

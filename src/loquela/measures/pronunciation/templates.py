@@ -134,7 +134,9 @@ def apply(model: Templates, person: Person[Take]) -> Applied:
 
 def _by_utterance(take: Take, template: np.ndarray) -> dict[str, Column]:
     parts = (np.equal(take.utterances, index) for index in range(take.utterance_count))
-    columns = dict(zip(_NAMES, np.transpose([compare(take.features[own], template[own]) for own in parts]), strict=True))
+    columns = dict(
+        zip(_NAMES, np.transpose([compare(take.features[own], template[own]) for own in parts]), strict=True)
+    )
     return {m.name: [None if np.isnan(v) else float(v) for v in columns[m.name]] for m in MEASURES if m.per_utterance}
 
 

@@ -89,13 +89,15 @@ def _place(phrase: Phrase, window: Span | None, hearing: Hearing) -> Outcome:
 
 def _with_times(utterance: Utterance, parts: Sequence[tuple[Phrase, Outcome]], shift_s: float) -> Utterance:
     """Of a long utterance, the parts that were placed keep their times although another failed."""
-    tokens = [replace(token, phones=()) for token in utterance.tokens]
+    tokens = [replace(token, phones=()) if token.phones else token for token in utterance.tokens]
     spans = []
     for phrase, outcome in parts:
-        for index, word in zip(phrase.tokens, () if isinstance(outcome, str) else outcome, strict=False):
-            spans.append(_shifted(word.span, shift_s))
+        words = () if isinstance(outcome, str) else outcome
+        for index, word, pinned in zip(phrase.tokens, words, phrase.pinned, strict=False):
             if index is not None:
-                tokens[index] = _timed(tokens[index], word, shift_s)
+                token = utterance.tokens[index]
+                tokens[index] = _as_placed_by_hand(token, word) if pinned else _timed(token, word, shift_s)
+            spans.append((index is not None and tokens[index].span) or _shifted(word.span, shift_s))
     reason = next((outcome for _, outcome in parts if isinstance(outcome, str)), "")
     utterance = replace(utterance, tokens=tuple(tokens), unaligned=reason)
     if not reason and (utterance.estimated or not (utterance.span and utterance.span.duration)):
@@ -106,6 +108,17 @@ def _with_times(utterance: Utterance, parts: Sequence[tuple[Phrase, Outcome]], s
 def _timed(token: Token, word: Word, shift_s: float) -> Token:
     phones = tuple(replace(phone, span=_shifted(phone.span, shift_s)) for phone in word.phones)
     return replace(token, span=_shifted(word.span, shift_s), phones=phones)
+
+
+def _as_placed_by_hand(token: Token, word: Word) -> Token:
+    """The word keeps its times. So do its phones, if it has as many as we found; else ours are fitted into it."""
+    assert token.span
+    start, stretch = token.span.start, token.span.duration / word.span.duration
+    spans = [phone.span for phone in token.phones]
+    if len(spans) != len(word.phones):
+        edges = ((phone.span.start, phone.span.end) for phone in word.phones)
+        spans = [Span(*(round(start + (time - word.span.start) * stretch, 4) for time in pair)) for pair in edges]
+    return replace(token, phones=tuple(replace(p, span=span) for p, span in zip(word.phones, spans, strict=True)))
 
 
 def _shifted(span: Span, seconds: float) -> Span:

@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 
 from loquela.audio.mel import log_mel
 from loquela.audio.sound import Floats, Sound
-from loquela.recognition.alignment.phone_encoder import PHONE_ENCODER
+from loquela.pretrained.phone_encoder import PHONE_ENCODER
 
 HOP_S = 0.02
 """Row `i` of a layer is centred on `i * HOP_S` seconds."""

@@ -10,8 +10,8 @@ import numpy as np
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import Floats, Sound
 from loquela.memory import Memory
+from loquela.pretrained.phone_encoder import PHONE_ENCODER
 from loquela.recognition.alignment.encoder import HOP_S, convolve, encode, gelu
-from loquela.recognition.alignment.phone_encoder import PHONE_ENCODER
 from loquela.recognition.alignment.phoneset import NAMES, SILENCE
 
 _HEAD = Path(__file__).with_name("phone_head.npz")

@@ -53,22 +53,25 @@ def phrases_of(transcript: Transcript, language: Language, offset_s: float, dura
         said = list(_spoken(utterance, language))
         parts = -(-len(said) // _MOST_WORDS)
         span, passed = spans[index], bisect_right(anchors, (index, math.inf))
-        given = span is not None and not utterance.estimated and parts == 1 and 0 < span.duration <= LONGEST_S
+        timed = not utterance.estimated and parts == 1
         pin = transcript.format in _WORD_TIERS
         for part in range(parts):
             chosen = said[part * len(said) // parts : (part + 1) * len(said) // parts]
             placed = [utterance.tokens[token].span if pin and token is not None else None for token, _ in chosen]
+            pinned = [word.shift(offset_s) if word and word.duration else None for word in placed]
+            own = Span.around(filter(None, pinned)) if all(pinned) else span if timed else None
+            given = own is not None and 0 < own.duration <= LONGEST_S
             phrases.append(
                 Phrase(
                     index,
                     utterance.speaker,
                     [token for token, _ in chosen],
                     [word for _, word in chosen],
-                    [word.shift(offset_s) if word else None for word in placed],
+                    pinned,
                     Span(*(min(max(0, time), duration_s) for time in bounds[index])),
                     Span(*sorted(clock[passed : passed + 2])) if anchors and not span else None,
                     given,
-                    span if given else None,
+                    own if given else None,
                 )
             )
     return phrases

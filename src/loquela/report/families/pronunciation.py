@@ -14,7 +14,7 @@ from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, SOFT, Plot
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 from loquela.transcript.phone import is_vowel
 
 _FEWEST_TOKENS = 3
@@ -79,7 +79,9 @@ def _against_template(prompt: dict[str, Any]) -> list[Plot]:
         shapes = [FEATURES.index(f"{contour}_{shape}") for shape in SHAPES]
         ours, theirs = (legendre.legval(within, rows[:, shapes].T).ravel() for rows in (own, template))
         across = (places[:, None] + 0.47 * within).ravel()
-        plot = Plot(x, Axis.linear([*ours, *theirs], title, ticks=3), f"{title}, and the template", height=105, grid="y")
+        plot = Plot(
+            x, Axis.linear([*ours, *theirs], title, ticks=3), f"{title}, and the template", height=105, grid="y"
+        )
         plot.line(across, theirs, colour=SOFT, width=5, opacity=0.4, label="" if plots else "Reference speakers")
         plots.append(plot.line(across, ours, label="" if plots else "This speaker"))
     y = Axis.linear([0, *own[:, -1], *template[:, -1]], "Duration (ms)", ticks=3)

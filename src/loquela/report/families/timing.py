@@ -11,7 +11,7 @@ from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 
 _UNEVEN_POINTS = 10
 _LOW_PCT = 80
@@ -57,7 +57,9 @@ def _histograms(groups: Sequence[tuple[str, str, Sequence[Participant]]]) -> Plo
     if not lines:
         return None
     y = Axis.linear([0, max(shares.max() for *_, shares in lines)], "% of syllables per 40 ms", ticks=4)
-    plot = Plot(Axis.linear([0, 800], "Duration (ms)", ticks=8), y, "Histogram of the durations of syllables", height=170)
+    plot = Plot(
+        Axis.linear([0, 800], "Duration (ms)", ticks=8), y, "Histogram of the durations of syllables", height=170
+    )
     centres = (HISTOGRAM_EDGES_MS[1:] + HISTOGRAM_EDGES_MS[:-1]) / 2
     for (label, colour, shares), dashes in zip(lines, cycle(DASHES)):
         plot.line(centres, shares, colour=colour, dashes=dashes, label=label if len(lines) > 1 else "")

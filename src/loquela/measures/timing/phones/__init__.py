@@ -75,7 +75,9 @@ def pool(samples: Sequence[Timing]) -> dict[str, Value]:
     return coverage | {name: _TOO_FEW if math.isnan(value) else value for name, value in values.items()}
 
 
-def _of_utterances(utterances: Sequence[Timed], statistics: Callable[[list[int]], dict[str, float]]) -> dict[str, float]:
+def _of_utterances(
+    utterances: Sequence[Timed], statistics: Callable[[list[int]], dict[str, float]]
+) -> dict[str, float]:
     """NaN stands for too little."""
     phones, vowels, pauses, syllables, vocalic, consonantal = (
         [item for utterance in utterances for item in getattr(utterance, field)]
