@@ -10,6 +10,7 @@ from msgspec import Struct
 from loquela.language import Language
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value, ratio
 from loquela.measures.pronunciation.phonetic import correspond, segments
+from loquela.problems import LoquelaError
 from loquela.transcript import Kind, Label, Token, Utterance
 
 Pairs = list[tuple[str, str]]
@@ -67,8 +68,7 @@ def _transcribed(utterance: Utterance, language: Language) -> Iterator[tuple[str
     spoken = [token for token in utterance.tokens if token.vocal]
     if targets:
         if len(targets) != len(produced):
-            whole = [sum(words, []) for words in (targets, produced) if None not in words]  # type: ignore[arg-type]
-            targets, produced = ([whole[0]], [whole[1]]) if len(whole) == 2 else ([], [])
+            targets, produced = [_joined(targets)], [_joined(produced)]
         choices = [[target] if target else [] for target in targets]
     elif len(spoken) == len(produced) and any(name.lower().lstrip("%") == "pho" for name, _ in utterance.tiers):
         meant = [Token(token.target or token.text) if _has_target(token) else None for token in spoken]
@@ -85,13 +85,17 @@ def _words(tier: str, language: Language) -> list[list[str] | None]:
     return [segments(item, language.code) for item in items]
 
 
+def _joined(words: Sequence[list[str] | None]) -> list[str] | None:
+    return None if None in words else [sound for word in words for sound in word or ()]
+
+
 def _has_target(token: Token) -> bool:
     """Babbling, fillers, made-up words and masked names have no pronunciation to be measured against."""
     return token.kind is Kind.WORD and not token.masked and bool(token.target or not token.form)
 
 
 def _respelt(utterance: Utterance, language: Language) -> Iterator[tuple[str, str]]:
-    """A target may also mend grammar or the choice of word, so the two must sound alike, or be coded as phonological."""
+    """A target may also mend grammar or word choice, so the two must sound alike, or be coded as phonological."""
     for index, token in enumerate(utterance.tokens):
         if not token.target or " " in token.target or not _has_target(token):
             continue
@@ -112,7 +116,10 @@ def _looked_up(tokens: Sequence[Token | None], language: Language) -> list[list[
     """Each token's pronunciations in the dictionary."""
     from loquela.recognition.alignment.lexicon import pronounce
 
-    found = pronounce([token or Token("xxx", Kind.UNINTELLIGIBLE) for token in tokens], language)
+    try:
+        found = pronounce([token or Token("xxx", Kind.UNINTELLIGIBLE) for token in tokens], language)
+    except LoquelaError:  # The language has no dictionary, so only targets in %mod can be used.
+        found = [()] * len(tokens)
     return [[segments("".join(s.symbol for s in way), language.code) or [] for way in ways] for ways in found]
 
 

@@ -12,7 +12,8 @@ from loquela.measures.declaration import Caution, Column, Measure, Missing, Part
 from loquela.transcript import Token
 from loquela.transcript.phone import is_vowel
 
-VALIDATED = ("en",)
+VALIDATED = ("en", "")
+"""A prompt of no known language is aligned only if its words are English."""
 DOUBTFUL_BELOW = -0.3
 
 _BONE = "Bone et al. 2013"
@@ -20,7 +21,7 @@ _BONE = "Bone et al. 2013"
 _SCORES = (
     Measure("gop_mean", "Goodness of pronunciation", "log probability",
             "The mean of the phones' goodness of pronunciation. 0 is the best.", _BONE,
-            headline="How closely the sounds match those of the prompt: 0 is a perfect match, and lower is further off."),
+            headline="How closely the sounds match those of the prompt: 0 is perfect, and lower is further off."),
     Measure("gop_vowels", "Goodness of vowels", "log probability", "The mean over vowels.", _BONE),
     Measure("gop_consonants", "Goodness of consonants", "log probability", "The mean over consonants.", _BONE),
     Measure("gop_sd", "Unevenness of pronunciation", "log probability", "The standard deviation over phones."),
@@ -81,7 +82,7 @@ def _summarise(utterances: Sequence[Sequence[Word]]) -> dict[str, float]:
     words = [[[score for _, score in word] for word in utterance] for utterance in utterances]
     phones = [phone for utterance in utterances for word in utterance for phone in word]
     scores = [score for _, score in phones]
-    means = {
+    means: dict[str, Sequence[float]] = {
         "gop_mean": scores,
         "gop_vowels": [score for symbol, score in phones if is_vowel(symbol)],
         "gop_consonants": [score for symbol, score in phones if not is_vowel(symbol)],

@@ -40,7 +40,7 @@ def _declare(name: str, feature: str, correlation: bool) -> Measure:
         name,
         f"{words[0].upper()}{words[1:]}: {kind} the template",
         "r" if correlation else {"st": "semitones", "db": "dB", "ms": "ms"}[_UNITS[feature]],
-        f"The {kind} the reference speakers' median, over a prompt's phones, of their {words}; the mean over recordings.",
+        f"The {kind} the template's {words}, over a prompt's phones; the mean over recordings.",
         _BONE,
         _NEEDS,
         per_utterance=feature in ("pitch_level", "intensity_level", "duration"),

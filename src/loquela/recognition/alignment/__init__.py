@@ -25,5 +25,6 @@ def align(
     other. `offset_s` is what the media's clock is ahead of the transcript's, and `advance` is told the share done.
     """
     from loquela.recognition.alignment.aligner import align_transcript
+    from loquela.recognition.alignment.hearing import Hearing
 
-    return align_transcript(transcript, sound, language, offset_s, memory, advance)
+    return align_transcript(transcript, Hearing(sound, memory), language, offset_s, advance)

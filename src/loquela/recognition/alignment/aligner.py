@@ -6,10 +6,9 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from loquela.audio.recorded import Recorded
 from loquela.language import Language
-from loquela.memory import Memory
 from loquela.recognition.alignment.hearing import Hearing, model_key
+from loquela.recognition.alignment.lexicon import english_or_refuse
 from loquela.recognition.alignment.locate import locate
 from loquela.recognition.alignment.phrases import LONGEST_S, MARGIN_S, Phrase, phrases_of
 from loquela.recognition.alignment.place import Placement, Word, place
@@ -27,13 +26,14 @@ Outcome = list[Word] | str
 
 def align_transcript(
     transcript: Transcript,
-    sound: Recorded,
+    hearing: Hearing,
     language: Language,
-    offset_s: float,
-    memory: Memory,
-    advance: Callable[[float], None],
+    offset_s: float = 0.0,
+    advance: Callable[[float], None] = lambda _: None,
 ) -> Transcript:
-    phrases, hearing = phrases_of(transcript, language, offset_s, sound.duration_s), Hearing(sound, memory)
+    if not language.code:
+        language = english_or_refuse([word for utterance in transcript.utterances for word in utterance.words])
+    phrases = phrases_of(transcript, language, offset_s, hearing.sound.duration_s)
     done = 0.0
     if len(phrases) == 1 and not phrases[0].given and phrases[0].bounds.duration <= _SHORT_CLIP_S:
         phrases[0].span = phrases[0].bounds
@@ -46,7 +46,7 @@ def align_transcript(
     for start in range(0, len(jobs), _BATCH):
         batch = jobs[start : start + _BATCH]
         key = (model_key(), [(p.words, p.pinned, p.span, p.given, window) for p, window in batch])
-        outcomes += memory.recall("phones placed", key, list[Outcome], partial(_place_all, batch, hearing))
+        outcomes += hearing.memory.recall("phones placed", key, list[Outcome], partial(_place_all, batch, hearing))
         advance(done + (1 - done) * len(outcomes) / len(jobs))
     utterances = list(transcript.utterances)
     for index, parts in groupby(zip(phrases, outcomes, strict=True), key=lambda pair: pair[0].utterance):

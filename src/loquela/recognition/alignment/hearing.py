@@ -35,12 +35,27 @@ def model_key() -> str:
 
 def posteriors_of(sound: Sound) -> Floats:
     """Log probabilities of `NAMES`, a row for every `HOP_S`."""
+    return _posteriors(_hidden(sound))
+
+
+def _hidden(sound: Sound) -> Floats:
     head = _head()
     rows = gelu(encode(sound) @ head["narrow.weight"].T + head["narrow.bias"])
-    rows += gelu(convolve(rows, head["context.weight"], head["context.bias"]))
-    rows = rows @ head["phones.weight"].T + head["phones.bias"]
+    return rows + gelu(convolve(rows, head["context.weight"], head["context.bias"]))
+
+
+def _posteriors(hidden: Floats) -> Floats:
+    rows = hidden @ _head()["phones.weight"].T + _head()["phones.bias"]
     rows -= rows.max(axis=1, keepdims=True)
     return np.asarray(rows - np.log(np.exp(rows).sum(axis=1, keepdims=True)))
+
+
+def embedding_of(sound: Sound) -> Floats:
+    """One vector for up to 30 s: the mean and the SD, over the frames of speech, of what the phone model computes."""
+    hidden = _hidden(sound)
+    weights = 1.001 - np.exp(_posteriors(hidden)[:, SILENCE])
+    mean = np.average(hidden, axis=0, weights=weights)
+    return np.concatenate([mean, np.sqrt(np.average((hidden - mean) ** 2, axis=0, weights=weights))])
 
 
 class Hearing:

@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.util import find_spec
-from itertools import islice, product
+from itertools import islice, product, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 from loquela.language import Language
+from loquela.language.english import ENGLISH
+from loquela.problems import LoquelaError
 from loquela.recognition.alignment.espeak import Sounds, sound_out
 from loquela.recognition.alignment.hangul import HANGUL, pronounce_hangul
 from loquela.recognition.alignment.numerals import readings
@@ -34,6 +36,7 @@ Variants = tuple[Pronunciation, ...]
 
 _MOST_VARIANTS = 8
 _LONGEST_WORD = 80
+_ENGLISH_SHARE = 0.9
 _WRITTEN_AS = {"gsw": "de"}
 _UNSTRESSED = {"ʌ": "ə", "ɝ": "ɚ"}
 _LIAISON = pairs("s=z x=z z=z t=t d=t n=n p=p")
@@ -64,6 +67,14 @@ def pronounce(tokens: Sequence[Token], language: Language) -> list[Variants]:
     ]
 
 
+def english_or_refuse(words: Sequence[str]) -> Language:
+    """For a transcript of no known language, such as a prompt too short to tell by."""
+    spelt = [word.lower() for word in words if not word[:1].isdigit()]
+    if sum(word in _dictionary() for word in spelt) < _ENGLISH_SHARE * len(spelt):
+        raise LoquelaError("The language is not known, so the words cannot be aligned.", "Give it with --language.")
+    return ENGLISH
+
+
 def _is_spelt(token: Token) -> bool:
     """A masked name gets no sounds, which would give it away."""
     unknown = token.masked or token.kind in (Kind.UNINTELLIGIBLE, Kind.UNTRANSCRIBED)
@@ -77,7 +88,8 @@ def _begins_with_vowel(word: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def _variants(text: str, language: str, fragment: bool, liaison: bool) -> Variants:
     text = unicodedata.normalize("NFKC", text).lower().replace("’", "'")
-    found = [sounds for reading in readings(text, language) for sounds in _phrase(reading, language, fragment)]
+    ways = zip_longest(*(_phrase(reading, language, fragment) for reading in readings(text, language)), fillvalue=())
+    found = [sounds for rank in ways for sounds in rank]
     if language == "fr":
         found = _in_french(found, _LIAISON.get(text[-1:], "") * liaison, mute_e=bool(re.search("e(s|nt)?$", text)))
     return tuple(_segments(sounds, language) for sounds in islice(dict.fromkeys(filter(None, found)), _MOST_VARIANTS))
@@ -105,7 +117,7 @@ def _word(word: str, language: str, fragment: bool) -> list[Sounds]:
         entries = (_dictionary().get(word + number) for number in ("", "(2)", "(3)", "(4)"))
         return [_stressed([IPA[name] for name in entry.split()], guessed) for entry in entries if entry]
     if language == "de":
-        return _in_german(guessed)
+        return [_in_german(guessed)]
     return [guessed]
 
 
@@ -127,11 +139,10 @@ def _stressed(symbols: list[str], guessed: Sounds) -> Sounds:
     return tuple(sounds)
 
 
-def _in_german(sounds: Sounds) -> list[Sounds]:
+def _in_german(sounds: Sounds) -> Sounds:
     """An r is a consonant before a vowel."""
     before_vowel = [is_vowel(symbol) for symbol, _ in sounds[1:]] + [False]
-    sounds = tuple(("ʁ", 0) if s[0] == "ɐ̯" and v else s for s, v in zip(sounds, before_vowel, strict=False))
-    return [sounds]
+    return tuple(("ʁ", 0) if s[0] == "ɐ̯" and vowel else s for s, vowel in zip(sounds, before_vowel, strict=False))
 
 
 def _in_french(found: list[Sounds], liaison: str, *, mute_e: bool) -> list[Sounds]:

@@ -11,10 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loquela.audio.sound import Floats
+from loquela.recognition.alignment.chains import Chains
 from loquela.recognition.alignment.encoder import HOP_S
 from loquela.recognition.alignment.hearing import Evidence, Hearing
 from loquela.recognition.alignment.phrases import Phrase
-from loquela.recognition.alignment.search import IMPOSSIBLE, Indices, sweep
+from loquela.recognition.alignment.search import Indices, sweep
 from loquela.transcript import Span
 
 HORIZON_S = 1800
@@ -25,13 +26,9 @@ _BEAM = 1500.0
 _SKIP_COST = 15.0
 _PHONE_COST = 0.6
 """For each frame. Without it, any words would find something in any speech."""
-_UNKNOWN_GAIN, _UNKNOWN_FLOOR = 0.25, -1.5
-_PAUSE_COST, _TALK_IN_PAUSE_COST = 0.04, 1.5
 _EDGE_WEIGHT, _EDGE_FRAMES = 1.0, 6
 _CLOCK_SLACK_S, _CLOCK_COST_PER_S, _MOST_CLOCK_COST = 45, 0.2, 10.0
 _OVERLAP_FRAMES, _OVERLAP_COST = 60, 1.0
-_PAUSE, _UNKNOWN = (-1,), (-2,)
-_LEAST_UNKNOWN = 6
 
 
 class _Choices(NamedTuple):
@@ -49,12 +46,12 @@ def locate(phrases: Sequence[Phrase], hearing: Hearing, advance: Callable[[float
     count = min(hearing.count, int(max(phrase.bounds.end for phrase in phrases) / HOP_S)) - first
     if count <= 0:
         return [None] * len(phrases)
-    kinds = {_PAUSE: 0, _UNKNOWN: 1}
-    chains = [_chain(phrase, kinds) for phrase in phrases]
-    scores, quiet = np.empty((count, len(kinds)), np.float32), np.empty(count, np.float32)
+    chains = Chains([phrase.words for phrase in phrases])
+    scores, quiet = np.empty((count, chains.width), np.float32), np.empty(count, np.float32)
     for start in range(0, count, _BLOCK):
         evidence = Evidence.of(hearing.between(first + start, first + min(count, start + _BLOCK)))
-        scores[start : start + _BLOCK], quiet[start : start + _BLOCK] = _scores(evidence, list(kinds)), evidence.silence
+        scores[start : start + _BLOCK] = chains.scores(evidence, phone_cost=_PHONE_COST)
+        quiet[start : start + _BLOCK] = evidence.silence
         advance(min(1, (start + _BLOCK) / count))
     # An utterance mostly has quiet on both sides. `edges[t]` is of the frames before `t`.
     edges = np.convolve(quiet, np.full(_EDGE_FRAMES, _EDGE_WEIGHT / _EDGE_FRAMES, np.float32))
@@ -62,7 +59,7 @@ def locate(phrases: Sequence[Phrase], hearing: Hearing, advance: Callable[[float
 
     best = np.zeros(count + 1)  # The score of the phrases so far, if they are over before each frame.
     choices = []
-    for number, (phrase, chain) in enumerate(zip(phrases, chains, strict=True)):
+    for number, (phrase, chain) in enumerate(zip(phrases, chains.each, strict=True)):
         start, stop = _window(phrase, best, first)
         new_voice = number > 0 and phrases[number - 1].speaker != phrase.speaker
         entries, resumes = _entries(best[start : stop + 1] - best[stop], overlap=new_voice)
@@ -71,25 +68,6 @@ def locate(phrases: Sequence[Phrase], hearing: Hearing, advance: Callable[[float
         ends = ends + best[stop] + edges[start + 1 + _EDGE_FRAMES : stop + 1 + _EDGE_FRAMES]
         choices.append(_choose(best, start, ends, starts, resumes))
     return _trace(choices, first, count)
-
-
-def _chain(phrase: Phrase, kinds: dict[tuple[int, ...], int]) -> tuple[Indices, Floats]:
-    """Two states for each phone of the usual pronunciations, one for a vowel's neighbour, and pauses to leap over."""
-    states: list[int] = []
-    for word in phrase.words:
-        states += [kinds[_PAUSE]] * bool(states)
-        steps = [phones for segment in word[0] for phones in segment.stand_ins] if word else []
-        states += [kinds.setdefault(phones, len(kinds)) for phones in steps for _ in range(2)]
-        states += [kinds[_UNKNOWN]] * _LEAST_UNKNOWN * (not word)
-    columns = np.array(states, np.int32)
-    return columns, np.where(np.roll(columns, 1) == kinds[_PAUSE], 0, IMPOSSIBLE).astype(np.float32)
-
-
-def _scores(evidence: Evidence, kinds: Sequence[tuple[int, ...]]) -> Floats:
-    pause = np.maximum(evidence.silence, evidence.speech - _TALK_IN_PAUSE_COST) - _PAUSE_COST
-    unknown = np.maximum(evidence.speech, _UNKNOWN_FLOOR) + _UNKNOWN_GAIN
-    phones = (evidence.phones[:, kind].max(axis=1) - _PHONE_COST for kind in kinds[2:])
-    return np.stack([pause, unknown, *phones], axis=1)
 
 
 def _window(phrase: Phrase, best: NDArray[np.float64], first: int) -> tuple[int, int]:

@@ -33,7 +33,7 @@ class Mixtures:
         """The three senones of each phone out of context."""
         table = np.full((4, *[len(names)] * 3), -1)
         table[tuple(phones["context"][len(names) :].T)] = phones["sequence"][len(names) :]
-        table = table[np.ix_(range(4), theirs, theirs, theirs)]
+        table = table[np.ix_(np.arange(4), theirs, theirs, theirs)]
         for other in (*table.copy(), phones["sequence"][theirs][:, None, None]):
             table = np.where(table < 0, other, table)
         self.triphones: NDArray[np.int16] = sequences[table]

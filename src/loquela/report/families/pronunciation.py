@@ -74,7 +74,7 @@ def _against_template(prompt: dict[str, Any]) -> list[Plot]:
     own, template = (np.array(prompt[side], float)[:_MOST_PHONES] for side in ("own", "template"))
     x, places = Axis.categories(symbols), np.arange(len(symbols))
     within = np.append(np.linspace(-1, 1, 7), np.nan)
-    plots = []
+    plots: list[Plot] = []
     for contour, title in _SHOWN.items():
         shapes = [FEATURES.index(f"{contour}_{shape}") for shape in SHAPES]
         ours, theirs = (legendre.legval(within, rows[:, shapes].T).ravel() for rows in (own, template))
