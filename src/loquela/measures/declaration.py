@@ -171,6 +171,11 @@ class Part(Generic[Evidence]):
     """It rests on the words being right, so an unchecked draft's values stay out of tests, models and norms."""
     reads: tuple[str, ...] = ()
     """The columns of `recordings.csv` that it finds in `Sample.given`."""
+    applies: Callable[[Mapping[str, str]], bool] = lambda _: True
+    """Whether it is for a recording with these cells. Where it is not, its measures are absent rather than missing."""
+
+    def suits(self, prompt: str, given: Mapping[str, str]) -> bool:
+        return (bool(prompt) or not self.needs_prompt) and self.applies(given)
 
 
 def ratio(part: float, whole: float, missing: Missing, *, per: float = 1) -> Value:

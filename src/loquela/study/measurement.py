@@ -41,7 +41,7 @@ _TRACKING_SHARE = 0.15
 class Measurement:
     def __init__(self, inputs: Inputs, recipe: Recipe, store: Cache, advance: Callable[[float], None]) -> None:
         self.inputs, self.recipe, self.store, self.advance = inputs, recipe, store, advance
-        self.parts = [part for part in recipe.parts if inputs.prompt or not part.needs_prompt]
+        self.parts = [part for part in recipe.parts if part.suits(inputs.prompt, inputs.given)]
         self.result = RecordingResult()
         self.columns: dict[str, Column] = {}
         self.document = unpack(inputs.document, Document) if inputs.document else None

@@ -59,7 +59,9 @@ def run(plan: Plan, workers: Workers) -> Results:
         convention=plan.recipe.convention,
         morphology=plan.recipe.morphology,
         settings=plan.settings,
-        parts=[part for part in plan.recipe.parts if not part.needs_prompt or any(r.prompt for r, _ in tasks)],
+        parts=[
+            part for part in plan.recipe.parts if any(part.suits(t.inputs.prompt, t.inputs.given) for _, t in tasks)
+        ],
         reference=reference,
         variables=describer.columns,
         samples=samples,
