@@ -1,0 +1,56 @@
+"""Cohen's d for each pair of groups, with a bootstrap interval that resamples participants within their groups."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from loquela.stats.describe import Array
+from loquela.stats.groups.oneway import pair_indices
+from loquela.stats.groups.sample import Sample, patterns
+from loquela.stats.resampling import bootstrap_weights, percentile_interval
+
+_EFFECTS_AT_ONCE = 1000
+_CELLS_AT_ONCE = 2_000_000
+
+
+def cohens_d(sample: Sample, weights: Array) -> Array:
+    """By row of weights, pair and measure: the difference in means over the pair's pooled SD.
+
+    With covariates the means are adjusted and the SD is not, so that the scale stays the same.
+    """
+    a, b = pair_indices(sample.groups)
+    sums = []
+    for group in range(sample.groups):
+        rows = sample.group == group
+        sums.append(weights[:, rows] @ np.hstack([sample.present[rows], sample.centred[rows], sample.centred[rows] ** 2]))
+    n, totals, squares = np.split(np.stack(sums, axis=1), 3, axis=2)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = totals / n
+        squares = np.where(squares - totals * means > 1e-12 * squares, squares - totals * means, 0)
+        for rows, columns in patterns(sample.values) if sample.adjusted else ():
+            design, drawn = np.column_stack([sample.members[rows], sample.covariates[rows]]), weights[:, rows]
+            width = design.shape[1]
+            gram = (drawn @ (design[:, :, None] * design[:, None]).reshape(len(design), -1)).reshape(-1, width, width)
+            moments = np.stack([drawn * one @ sample.centred[np.ix_(rows, columns)] for one in design.T], axis=1)
+            solved = np.linalg.solve(gram + 1e-9 * np.eye(width), moments)[:, : sample.groups]
+            means[:, :, columns] = np.where(n[:, :, columns] > 0, solved, np.nan)
+        d = (means[:, a] - means[:, b]) / np.sqrt((squares[:, a] + squares[:, b]) / (n[:, a] + n[:, b] - 2))
+    return np.where(np.isfinite(d), d, np.nan)
+
+
+def effect_sizes(sample: Sample, *, replicates: int, seed: int = 0) -> tuple[Array, Array, Array]:
+    """By pair and measure: d, and the ends of its 95% percentile interval."""
+    people, measures = sample.values.shape
+    d = cohens_d(sample, np.ones((1, people)))[0]
+    low, high = np.full_like(d, np.nan), np.full_like(d, np.nan)
+    width, batch = max(1, _EFFECTS_AT_ONCE // len(d)), max(1, _CELLS_AT_ONCE // people)
+    for start in range(0, measures if replicates else 0, width):
+        part, drawn = replace(sample, values=sample.values[:, start : start + width]), []
+        for first in range(0, replicates, batch):
+            weights = np.zeros((min(batch, replicates - first), people))
+            for group in np.unique(sample.group):
+                rows, stream = sample.group == group, (seed * 2**32 + first) * sample.groups + int(group)
+                weights[:, rows] = bootstrap_weights(int(rows.sum()), len(weights), seed=stream)
+            drawn.append(cohens_d(part, weights))
+        low[:, start : start + width], high[:, start : start + width] = percentile_interval(np.concatenate(drawn))
+    return d, low, high

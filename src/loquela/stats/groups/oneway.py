@@ -1,0 +1,135 @@
+"""Tests of one factor for every measure: ANOVA with or without covariates, Welch's, Kruskal-Wallis with Dunn's."""
+
+import warnings
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from loquela.stats.describe import Array
+from loquela.stats.groups.sample import Sample, patterns
+from loquela.stats.resampling import Indices
+
+
+@dataclass(frozen=True)
+class Tested:
+    """The overall test of each measure, and a row for each pair of groups. NaN where a test cannot be made."""
+
+    statistic: Array
+    df: Array
+    df_error: Array
+    p: Array
+    pair_statistic: Array
+    """t or z, of the first group minus the second."""
+    pair_df: Array
+
+    @property
+    def pair_p(self) -> Array:
+        return np.asarray(2 * special.stdtr(self.pair_df, -np.abs(self.pair_statistic)))
+
+
+@dataclass(frozen=True)
+class Fit:
+    means: Array
+    """By group; with covariates, at their mean."""
+    residuals: Array
+    between: Array
+    within: Array
+    df: Array
+    df_error: Array
+    pair_variance: Array
+    """Of each difference of means, in units of the error variance."""
+
+
+def pair_indices(groups: int) -> tuple[Indices, Indices]:
+    first, second = np.array(list(combinations(range(groups), 2))).T
+    return first, second
+
+
+def fit(sample: Sample) -> Fit:
+    a, b = pair_indices(sample.groups)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        means = sample.members.T @ sample.centred / sample.counts
+        variance = 1 / sample.counts[a] + 1 / sample.counts[b]
+    residuals = np.where(sample.present, sample.centred - means[sample.group], np.nan)
+    between = np.nansum(sample.counts * means**2, axis=0)
+    df = (sample.counts > 0).sum(axis=0) - 1.0
+    df_error = sample.counts.sum(axis=0) - df - 1
+    for rows, columns in patterns(sample.values) if sample.adjusted else ():
+        values, (nuisance, added) = sample.centred[np.ix_(rows, columns)], sample.spaces(rows)
+        design = np.column_stack([sample.members[rows], sample.covariates[rows] - sample.covariates[rows].mean(axis=0)])
+        solver = np.linalg.pinv(design, 1e-9)
+        residuals[np.ix_(rows, columns)] = values - design @ (solver @ values)
+        means[:, columns] = np.where(sample.counts[:, columns], solver[: sample.groups] @ values, np.nan)
+        variance[:, columns] = ((solver[a] - solver[b]) ** 2).sum(axis=1, keepdims=True)
+        between[columns] = ((added.T @ values) ** 2).sum(axis=0)
+        df_error[columns] = rows.sum() - nuisance.shape[1] - added.shape[1]
+        df[columns] = np.where(df[columns] == added.shape[1], df[columns], 0)  # else the covariates give the group away
+    within = np.nansum(residuals**2, axis=0)
+    within[within <= 1e-20 * (sample.centred**2).sum(axis=0)] = 0
+    df[(df < 1) | (df_error < 1)] = np.nan
+    return Fit(means, residuals, between, within, df, df_error, variance)
+
+
+def anova(model: Fit) -> Tested:
+    """Pairs are tested against the error variance of all groups."""
+    a, b = pair_indices(len(model.means))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error = np.where((model.within > 0) & (model.df > 0), model.within / model.df_error, np.nan)
+        f = model.between / model.df / error
+        t = (model.means[a] - model.means[b]) / np.sqrt(error * model.pair_variance)
+    p = special.fdtrc(model.df, model.df_error, f)
+    return Tested(f, model.df, model.df_error, p, t, np.broadcast_to(model.df_error, t.shape))
+
+
+def welch(sample: Sample) -> Tested:
+    model, (a, b), n = fit(sample), pair_indices(sample.groups), sample.counts
+    with np.errstate(divide="ignore", invalid="ignore"):
+        variance = sample.members.T @ np.nan_to_num(model.residuals) ** 2 / (n - 1) / n
+        variance[variance <= 1e-20 * (sample.centred**2).mean(axis=0)] = 0
+        weights = np.where(n > 0, 1 / variance, 0)
+        shares = weights / weights.sum(axis=0)
+        spread = np.nansum(weights * (model.means - np.nansum(shares * model.means, axis=0)) ** 2, axis=0)
+        unevenness = np.where(n > 0, (1 - shares) ** 2 / (n - 1), 0).sum(axis=0) / (model.df * (model.df + 2))
+        f = spread / model.df / (1 + 2 * (model.df - 1) * unevenness)
+        both = np.where(variance[a] + variance[b] > 0, variance[a] + variance[b], np.nan)
+        t = (model.means[a] - model.means[b]) / np.sqrt(both)
+        df = both**2 / (variance[a] ** 2 / (n[a] - 1) + variance[b] ** 2 / (n[b] - 1))
+        return Tested(f, model.df, 1 / (3 * unevenness), special.fdtrc(model.df, 1 / (3 * unevenness), f), t, df)
+
+
+def ranks(values: Array) -> Array:
+    """Down each column, with the mean rank for ties."""
+    from scipy.stats import rankdata
+
+    return np.where(np.isnan(values), np.nan, rankdata(np.nan_to_num(values, nan=np.inf), axis=0))
+
+
+def kruskal(sample: Sample) -> Tested:
+    """H and Dunn's z are ANOVA's sums over the total variance of the ranks, which also corrects for ties."""
+    model, (a, b) = fit(replace(sample, values=ranks(sample.values))), pair_indices(sample.groups)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        total = (model.between + model.within) / (model.df + model.df_error)
+        h, z = model.between / total, (model.means[a] - model.means[b]) / np.sqrt(total * model.pair_variance)
+    return Tested(h, model.df, np.full_like(h, np.nan), special.chdtrc(model.df, h), z, np.full_like(z, np.inf))
+
+
+def assumptions(sample: Sample, model: Fit) -> tuple[Array, Array]:
+    """The p of Shapiro and Wilk's test of the residuals, and of Levene's test about the groups' medians."""
+    from scipy.stats import shapiro
+
+    normality = np.full(len(model.within), np.nan)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of measures with no value in a group, and of over 5,000 participants
+        medians = np.array([_medians(model.residuals[sample.group == group]) for group in range(sample.groups)])
+        for rows, columns in patterns(model.residuals):
+            if rows.sum() >= 3 and len(columns := columns[model.within[columns] > 0]):
+                scaled = model.residuals[np.ix_(rows, columns)] / np.sqrt(model.within[columns])
+                normality[columns] = shapiro(scaled, axis=0).pvalue
+    spreads = Sample.of(np.abs(model.residuals - medians[sample.group]), sample.group, sample.groups)
+    return normality, anova(fit(spreads)).p
+
+
+def _medians(values: Array) -> Array:
+    return np.asarray(np.nanmedian(values, axis=0))

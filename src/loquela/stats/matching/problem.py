@@ -1,0 +1,57 @@
+"""What a match must meet, and what makes one match better than another."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import rel_entr
+
+from loquela.stats.balance import Kind, p_value
+from loquela.stats.describe import Array
+
+Keep = NDArray[np.bool_]
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Test:
+    kind: Kind
+    variable: int
+    groups: tuple[int, ...]
+    alpha: float
+
+
+@dataclass(frozen=True)
+class Matching:
+    group: Counts
+    """Each participant's group, counted from 0."""
+    values: Array
+    """A row for each variable, with categories as numbers. NaN only where no test reads it."""
+    tests: tuple[Test, ...]
+    most: Counts
+    """How many each group may lose."""
+    most_in_all: int
+    prefer: tuple[int, ...]
+    """Groups to protect, the most protected first."""
+    shares: Array
+    """The proportions to stay near."""
+
+    @property
+    def sizes(self) -> Counts:
+        return np.bincount(self.group, minlength=len(self.most))
+
+    def losses(self, keep: Keep) -> Counts:
+        return np.bincount(self.group[~keep], minlength=len(self.most))
+
+    def rank(self, losses: Counts) -> tuple[float, ...]:
+        """Lower is better: the number dropped, the protected groups' losses, the divergence from the proportions."""
+        kept = self.sizes - losses
+        divergence = round(float(rel_entr(kept / kept.sum(), self.shares).sum()), 12)
+        return int(losses.sum()), *(int(losses[group]) for group in self.prefer), divergence
+
+    def samples(self, keep: Keep, variable: int, groups: tuple[int, ...]) -> list[Array]:
+        return [self.values[variable, keep & (self.group == group)] for group in groups]
+
+    def p_values(self, keep: Keep) -> Array:
+        """Each test's, computed from scratch and apart from the search's own arithmetic."""
+        return np.array([p_value(test.kind, self.samples(keep, test.variable, test.groups)) for test in self.tests])
