@@ -24,6 +24,7 @@ _ID = re.compile(
     r"(?:\w+_)?id|id_\w+|(?:participant|subject|subj|child|patient|recording|speaker|rater|listener)(?:id)?"
 )
 _SEX = ("sex", "gender", "geschlecht", "sexe", "성별")
+_TRUE = ("true", "1", "yes", "wahr", "vrai")
 _NO_LABEL = cells.MISSING | {f"{value:.0f}" for value in cells.SENTINELS if value < 0}
 
 
@@ -95,9 +96,12 @@ class Frame:
 
     def target_rows(self) -> Self:
         """Of one of our own tables of utterances or words, the target speaker's rows; of any other, all."""
-        if "is_target" not in self.data:
-            return self
-        return self.rows(self.labels("is_target").str.lower().isin(("true", "1", "yes", "wahr", "vrai")))
+        return self.rows(self.is_true("is_target")) if "is_target" in self.data else self
+
+    def is_true(self, column: str) -> pd.Series:
+        """A column of truth values, as we or a spreadsheet wrote them."""
+        labels = self.labels(column)
+        return labels.isin([text for text in labels.dropna().unique() if text.lower() in _TRUE])
 
 
 def read_frame(source: TableSource, *, text: Collection[str] = (), wanted: Collection[str] = ()) -> Frame:

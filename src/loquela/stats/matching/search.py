@@ -9,7 +9,6 @@ from loquela.stats.matching.annealing import Annealer
 from loquela.stats.matching.evaluator import Evaluator
 from loquela.stats.matching.problem import Keep, Matching, Test
 
-METHODS = ("anneal", "random", "lda", "greedy", "lookahead", "lookahead-votes", "exhaustive")
 _PROOF_NANOSECONDS = 1e9
 
 

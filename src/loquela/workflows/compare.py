@@ -1,0 +1,193 @@
+"""Group differences in a study or in any table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+from markupsafe import Markup
+
+from loquela.formats.frames import Frame, TableSource, read_frame
+from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
+from loquela.stats.corrections import CORRECTIONS
+from loquela.stats.groups.findings import compare_groups
+from loquela.stats.groups.protocol import POST_HOC, TESTS, Protocol
+from loquela.study.workers import Progress
+from loquela.workflows import contrasts, roles
+from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
+from loquela.workflows.compared import Comparison, conclude
+from loquela.workflows.people import People, participant_column
+from loquela.workflows.result import output_folder
+
+MOST_PEOPLE = 50_000
+_PROSODIC = ("prosody", "intonation", "timing")
+
+
+def compare(
+    source: TableSource,
+    *,
+    group: str,
+    participant: str | None = None,
+    cohort: TableSource | None = None,
+    measures: Names = (),
+    covariates: Names = (),
+    adjust: Names = (),
+    scores: Names = (),
+    pairs: Sequence[str | tuple[str, str]] | str = (),
+    merge: Names | Mapping[str, Sequence[str]] = (),
+    families: Names | Mapping[str, Sequence[str]] = (),
+    subgroups: str | None = None,
+    test: str = "auto",
+    posthoc: str = "bonferroni",
+    correction: str = "fdr",
+    pool: str = "mean",
+    permutations: int = 10_000,
+    bootstraps: int = 2000,
+    seed: int = 0,
+    allow_drafts: bool = False,
+    out: str | PathLike[str] | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Test every measure for differences between groups, on one value for each participant.
+
+    Args:
+        source: A study folder, which is analyzed first; a CSV or Excel file; or a DataFrame.
+        group: The column of groups.
+        participant: The column of ids, if its heading does not show it; `none` if each row is another person.
+        cohort: A table of the participants to use, such as `match` gives.
+        measures: Columns, or families of our measures; by default all.
+        covariates: More columns whose balance is shown, and which are not tested as measures.
+        adjust: Covariates to adjust every test for.
+        scores: Clinical scores to correlate with each measure; by default a study's numeric variables.
+        pairs: Planned pairs such as `"ALN:TD"`, in place of all pairs.
+        merge: Merged groups such as `"ASD=ALN+ALI"`.
+        families: Measures to test jointly, such as `"pitch=f0_mean,f0_sd"`; by default our families, or all.
+        subgroups: A group to cluster.
+        test: `auto`, `anova`, `welch`, `kruskal` or `permutation`.
+        posthoc: `bonferroni` or `tukey`.
+        correction: `fdr`, `by`, `holm`, `bonferroni` or `none`.
+        pool: How a participant's rows become one value: `mean` or `median`.
+        permutations: For the Monte Carlo tests; 0 for none.
+        bootstraps: For the intervals of the effect sizes; 0 for none.
+        seed: For both.
+        allow_drafts: Use the word-based measures of drafts that nobody has checked.
+        out: A folder for the tables, the figures and the report.
+        progress: As for `analyze`.
+
+    Raises:
+        UsageError: An argument is wrong.
+        LoquelaError: Nothing can be compared.
+    """
+    test = choose(test, TESTS, what="test")
+    if listed(adjust) and test in ("welch", "kruskal"):
+        raise UsageError(f"The test {test} cannot adjust for covariates.", "Use --test permutation, or the default.")
+    protocol = Protocol(
+        (),
+        test=test,
+        posthoc=choose(posthoc, POST_HOC, what="post hoc test"),
+        correction=choose(correction, CORRECTIONS, what="correction"),
+        permutations=int(number(permutations, option="--permutations", low=99 * (test == "permutation"), high=10**6, whole=True)),
+        bootstraps=int(number(bootstraps, option="--bootstraps", low=200 * bool(bootstraps), high=20_000, whole=True)),
+        seed=int(number(seed, option="--seed", low=0, whole=True)),
+    )
+    pool, folder = choose(pool, ("mean", "median"), what="way to pool"), output_folder(out)
+    table, title, audit = _table(source, folder, group, progress)
+    frame = read_frame(table, text=[group, *filter(None, [participant])]).target_rows()
+    group = frame.column(group)
+    participant = participant_column(frame, participant, group)
+    protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)
+    frame, problems = roles.usable(frame, protocol.measures, allow_drafts=allow_drafts)
+    columns = [*protocol.measures, *protocol.covariates, *protocol.scores]
+    people = People.of(frame, group, participant, columns, pool=pool)
+    people.problems[:0] = problems
+    if cohort is not None:
+        _restrict(people, cohort)
+    protocol = contrasts.plan(people, protocol, group, pairs, merge, most_people=MOST_PEOPLE)
+    if subgroups:
+        protocol = replace(protocol, subgroups=group_named(subgroups, [*people.groups, *protocol.merged]))
+    findings = compare_groups(people.data, people.group, protocol)
+    for cause, names in findings.untested.items():
+        people.problems.append(Problem(frame.file, None, f"These measures {cause}: {some(names, 500)}.", ""))
+    if findings.comparisons.empty:
+        reasons = "".join(f" {problem.cause[:300]} {problem.remedy}".rstrip() for problem in people.problems[-4:])
+        raise LoquelaError(f"No measure can be compared.{reasons}", file=frame.file)
+    return conclude(findings, people, title=title, pool=pool, matched=cohort is not None, audit=audit, out=folder)
+
+
+def _table(source: TableSource, out: Path | None, group: str, progress: Progress | None) -> tuple[TableSource, str, Markup]:
+    """The table, its name, and for a study the section on its recording conditions."""
+    if isinstance(source, pd.DataFrame):
+        return source, "Table", Markup()
+    path = Path(source).expanduser()
+    if not path.is_dir():
+        return path, path.name, Markup()
+    from loquela.files import is_writable
+    from loquela.study.study import Study
+    from loquela.workflows.analyze import analyze
+
+    if out:
+        Study.open(path).check_output(out)
+    analysis = analyze(path, out=out / "analysis" if out and not is_writable(path) else None, progress=progress)
+    return analysis.folder / "by_participant.csv", analysis.run["settings"]["title"], Markup()
+
+
+def _columns(
+    frame: Frame,
+    protocol: Protocol,
+    keys: tuple[str, str | None],
+    measures: Names,
+    covariates: Names,
+    adjust: Names,
+    scores: Names,
+    families: Names | Mapping[str, Sequence[str]],
+) -> Protocol:
+    """The protocol with the part that each column plays."""
+
+    def found(names: Names) -> list[str]:
+        columns = list(dict.fromkeys(map(frame.column, listed(names, known=frame.data.columns))))
+        if clash := [column for column in columns if column in keys]:
+            raise UsageError(f"The column {clash[0]} names the groups or the participants, and can have no other use.")
+        return columns
+
+    adjusted, shown, correlated = found(adjust), found(covariates), found(scores)
+    known = roles.roles(frame, keys)
+    tested = [column for column in known.measures if column not in (*adjusted, *shown, *correlated)]
+    declared, ours = roles.declared() if known.ours else {}, dict[str, list[str]]()
+    for column in filter(declared.__contains__, tested):
+        ours.setdefault(declared[column][1], []).append(column)
+    joint = {name: found(own) for name, own in assignments(families, option="--family", example="pitch=f0,sd", many=True).items()}
+    if names := listed(measures, known=frame.data.columns):
+        tested = [column for name in names for column in ours.get(name.lower()) or found([name])]
+    tested = list(dict.fromkeys([*tested, *(column for own in joint.values() for column in own)]))
+    if both := set(tested) & set(adjusted):
+        raise UsageError(f"A measure cannot be adjusted for itself: {some(sorted(both))}.")
+    if not tested:
+        raise LoquelaError("The table has no column of numbers to compare.", "Name some with --measures.", file=frame.file)
+    for column in (*tested, *correlated):
+        if not frame.is_numeric(column):
+            frame.data[column] = frame.numbers(column)
+    usual = [column for column in known.covariates if 1 < frame.data[column].nunique()]
+    usual = [column for column in usual if frame.is_numeric(column) or frame.data[column].nunique() <= 30]
+    return replace(
+        protocol,
+        measures=tested,
+        covariates=list(dict.fromkeys([*adjusted, *shown, *usual])),
+        adjust=adjusted,
+        scores=correlated or [column for column in usual if known.ours and frame.is_numeric(column)],
+        families=joint or ours or {"all measures": tested},
+        clustered=[c for family in _PROSODIC for c in ours.get(family, ()) if c in tested and not names] or tested,
+    )
+
+
+def _restrict(people: People, cohort: TableSource) -> None:
+    table = read_frame(cohort, text=[*filter(None, [people.column])])
+    column = (people.column and table.find(people.column)) or participant_column(table, None)
+    if not people.column or not column:
+        cause = f"The {'cohort' if people.column else 'table'} has no column of participants."
+        raise UsageError(cause, "Give both the same one, and name it with --participant.", file=table.file)
+    ids = pd.Index(table.labels(column).dropna().unique())
+    if len(unknown := ids.difference(people.all_groups.index)):
+        cause = f"{counted(len(unknown), 'participant')} of the cohort cannot be found in the table: {some(unknown)}."
+        people.problems.append(Problem(table.file, None, cause, "Check the ids; without them the groups may not be matched."))
+    people.keep(people.group.index.to_series().isin(ids))

@@ -1,0 +1,67 @@
+"""What `compare` returns and writes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from markupsafe import Markup
+
+from loquela.report import comparison
+from loquela.report.comparison_methods import methods
+from loquela.stats.groups.findings import Findings
+from loquela.workflows import roles
+from loquela.workflows.people import People
+from loquela.workflows.result import Result
+
+
+@dataclass(kw_only=True, repr=False)
+class Comparison(Result):
+    comparisons: pd.DataFrame
+    """A row for each measure and pair of groups. `effect` is Cohen's d of `group_a` minus `group_b`."""
+    tests: pd.DataFrame
+    """Each measure's checks of assumptions, and its test of all groups."""
+    balance: pd.DataFrame
+    descriptives: pd.DataFrame
+    correlations: pd.DataFrame
+    families: pd.DataFrame
+    subgroups: pd.DataFrame
+    sizes: dict[str, int]
+    """The participants in each group."""
+    cautions: list[str]
+    """The covariates in which the groups differ."""
+
+    def __repr__(self) -> str:
+        return f"Comparison(groups={self.sizes}, measures={self.comparisons['measure'].nunique()})"
+
+    def _repr_html_(self) -> str:
+        cautions = Markup("").join(Markup("<p><strong>{}</strong></p>").format(text) for text in self.cautions)
+        return str(cautions) + self._shown(self.comparisons.sort_values("p").iloc[:, :8])
+
+
+def conclude(findings: Findings, people: People, *, title: str, pool: str, matched: bool, audit: Markup, out: Path | None) -> Comparison:
+    declared = roles.declared() if roles.is_ours(people.frame) else {}
+    view = comparison.View(
+        findings,
+        labels={name: measure.label for name, (measure, _) in declared.items()},
+        headlines=[name for name, (measure, _) in declared.items() if measure.headline],
+    )
+    rows = int(people.owner.isin(people.data.index).sum())
+    result = Comparison(
+        comparisons=findings.comparisons,
+        tests=findings.tests,
+        balance=findings.balance,
+        descriptives=findings.descriptives,
+        correlations=findings.correlations,
+        families=findings.families,
+        subgroups=findings.subgroups,
+        sizes=view.sizes,
+        cautions=view.balance.cautions,
+        problems=people.problems,
+        methods=methods(findings, rows=rows, pool=pool, matched=matched, identified=people.column is not None),
+    )
+    if out:
+        names = ("comparisons", "tests", "balance", "descriptives", "correlations", "families", "subgroups")
+        tables = {name: None if (table := getattr(result, name)).empty else table for name in names}
+        page = comparison.page(view, title=title, audit=audit, methods=result.methods, problems=result.problems)
+        result._write(out, page, tables, view.figures())
+    return result

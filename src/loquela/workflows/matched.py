@@ -1,0 +1,150 @@
+"""What `match` returns and writes."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from loquela.files import keep_copy, write_atomically
+from loquela.formats.frames import TableSource, write_frame
+from loquela.problems import counted
+from loquela.report import matching as page
+from loquela.stats import balance
+from loquela.stats.matching.problem import Keep, Matching
+from loquela.workflows.people import People
+from loquela.workflows.result import Result
+
+DROPPED = "to match"
+
+
+@dataclass(kw_only=True, repr=False)
+class Match(Result):
+    solutions: list[pd.DataFrame]
+    """The kept rows of each of the equally good matches; the other fields describe the first."""
+    dropped: pd.DataFrame
+    """`participant`, `group` and `reason`: "to match", or the value that they lack."""
+    sizes: pd.DataFrame
+    """Of each `group`: `before`, `missing` a value, `dropped` and `kept`."""
+    balance: pd.DataFrame
+    """Each test's `p_before` and `p_after`."""
+    differences: pd.DataFrame
+    """For each variable and pair of groups, the standardised difference and the variance ratio before and after."""
+    proven: bool
+    """Whether every larger subset was tried."""
+    cautions: list[str]
+    """Where the tests pass, but the groups may not be alike."""
+
+    @property
+    def kept(self) -> pd.DataFrame:
+        """The table's rows of the participants who stay."""
+        return self.solutions[0]
+
+    def __repr__(self) -> str:
+        return f"Match(kept={self.sizes['kept'].sum()}, dropped={self.sizes['dropped'].sum()}, proven={self.proven})"
+
+    def _repr_html_(self) -> str:
+        return self._shown(self.sizes)
+
+
+def conclude(
+    people: People, problem: Matching, matches: list[Keep], *, proven: bool, method: str, source: TableSource, out: Path | None
+) -> Match:
+    keep, groups, everyone = matches[0], people.groups, np.ones(len(people.data), bool)
+    tests = pd.DataFrame(
+        {
+            "variable": [people.data.columns[test.variable] for test in problem.tests],
+            "groups": [", ".join(groups[group] for group in test.groups) for test in problem.tests],
+            "test": [test.kind.name for test in problem.tests],
+            "alpha": [test.alpha for test in problem.tests],
+            "p_before": problem.p_values(everyone),
+            "p_after": problem.p_values(keep),
+        }
+    )
+    reasons = people.left_out | dict.fromkeys(people.data.index[~keep], DROPPED)
+    dropped = pd.DataFrame({"participant": list(reasons), "reason": list(reasons.values())}, dtype=object)
+    dropped.insert(1, "group", dropped["participant"].map(people.all_groups))
+    before = people.all_groups.value_counts()[groups].to_numpy()
+    losses = problem.losses(keep)
+    counts = {"before": before, "missing": before - problem.sizes, "dropped": losses, "kept": problem.sizes - losses}
+    sizes, differences = pd.DataFrame({"group": groups} | counts), _differences(people, problem, keep)
+    result = Match(
+        solutions=[_rows(people, one, source) for one in matches],
+        dropped=dropped,
+        sizes=sizes,
+        balance=tests,
+        differences=differences,
+        proven=proven,
+        cautions=_cautions(sizes, differences),
+        problems=people.problems,
+        methods=page.methods(tests, sizes, [groups[group] for group in problem.prefer], method=method, proven=proven),
+    )
+    if out:
+        _write(result, people, out)
+    return result
+
+
+def _rows(people: People, keep: Keep, source: TableSource) -> pd.DataFrame:
+    frame, rows = people.frame, people.owner.isin(people.data.index[keep])
+    if isinstance(source, pd.DataFrame):
+        return source.iloc[frame.data.index[rows]]
+    return frame.data.assign(**frame.typed)[rows].reset_index(drop=True)
+
+
+def _differences(people: People, problem: Matching, keep: Keep) -> pd.DataFrame:
+    rows, groups = [], people.groups
+    for variable, pair in dict.fromkeys((t.variable, pair) for t in problem.tests for pair in balance.pairs(t.groups)):
+        categorical = people.data.dtypes.iloc[variable] != np.float64
+        both = [problem.samples(subset, variable, pair) for subset in (np.ones_like(keep), keep)]
+        rows.append(
+            [people.data.columns[variable], groups[pair[0]], groups[pair[1]]]
+            + [balance.standardised_difference(a, b, categorical=categorical) for a, b in both]
+            + [np.nan if categorical else balance.variance_ratio(a, b) for a, b in both]
+            + [np.nan if categorical else sample.mean() for sample in both[1]]
+        )
+    sizes = ["difference_before", "difference_after", "variance_ratio_before", "variance_ratio_after"]
+    return pd.DataFrame(rows, columns=["variable", "group_a", "group_b", *sizes, "mean_a", "mean_b"])
+
+
+def _cautions(sizes: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
+    """Tests also pass because groups have become small."""
+    shrunk = sizes[(sizes["kept"] < sizes["before"] / 2) | ((sizes["kept"] < 5) & (sizes["dropped"] > 0))]
+    unlike = differences[differences["difference_after"].abs() > 0.5]
+    return [
+        f"{row['group']} keeps only {row['kept']} of {counted(row['before'], 'participant')}, who may no longer stand for it."
+        for row in shrunk.to_dict("records")
+    ] + [
+        f"{row['group_a']} and {row['group_b']} still differ by {abs(row['difference_after']):.2f} SD in"
+        f" {row['variable']}: the tests pass because the groups are small."
+        for row in unlike.to_dict("records")
+    ]
+
+
+def _write(result: Match, people: People, out: Path) -> None:
+    """The folder is the user's, so it gets no manifest: the report lists the hashes of what was written with it."""
+    files = {}
+    for place, rows in enumerate(result.solutions, 1):
+        named = [name for name in rows.index.names if name is not None and name not in rows.columns]
+        files[out.with_suffix(f".{place}.csv") if place > 1 else out] = write_frame(rows.reset_index(named or None, drop=not named))
+    figure = page.figure(result.differences)
+    for name, table in (("balance", result.balance), ("differences", result.differences), ("dropped", result.dropped)):
+        files[out.with_suffix(f".{name}.csv")] = write_frame(table)
+    files[out.with_suffix(".balance.svg")] = figure.svg().encode()
+    result.report = out.with_suffix(".balance.html")
+    earlier = result.report.read_text("utf-8", "replace") if result.report.is_file() else ""
+
+    def is_ours(path: Path) -> bool:
+        return hashlib.sha256(path.read_bytes()).hexdigest() in earlier
+
+    for path, data in files.items():
+        if path.is_file() and path.read_bytes() != data and not is_ours(path):
+            result.backups.append(keep_copy(path))
+        write_atomically(path, data)
+    place = len(result.solutions) + 1
+    while (stale := out.with_suffix(f".{place}.csv")).is_file() and is_ours(stale):
+        stale.unlink()
+        place += 1
+    hashes = [hashlib.sha256(data).hexdigest() for data in files.values()]
+    html = page.page(vars(result), values=people.data, figure=figure, name=out.name, hashes=hashes)
+    write_atomically(result.report, html.encode())
