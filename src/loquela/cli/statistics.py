@@ -7,7 +7,7 @@ import typer
 
 import loquela
 from loquela.cli import printing
-from loquela.cli.app import AllowDraftsOption, OpenOption, OutOption, app
+from loquela.cli.app import AllowDraftsOption, LanguageOption, OpenOption, OutOption, app
 from loquela.problems import counted
 
 if TYPE_CHECKING:
@@ -47,7 +47,9 @@ def match(
     keep: Annotated[Many, typer.Option(metavar="GROUP", help="A group that loses nobody.")] = None,
     prefer: Annotated[Many, typer.Option(metavar="G,G", help="Groups to spare, the most protected first.")] = None,
     alpha: Annotated[float, typer.Option(metavar="A", help="The p that every test must reach.")] = 0.2,
-    tests: Annotated[Many, typer.Option(metavar="T,T", help="t, ad, levene, u, ks, fisher, chi2. Default: t,ad.")] = None,
+    tests: Annotated[
+        Many, typer.Option(metavar="T,T", help="t, ad, levene, u, ks, fisher, chi2. Default: t,ad.")
+    ] = None,
     categorical: Annotated[Many, typer.Option(metavar="COL,COL", help="Columns of numbers that are codes.")] = None,
     proportions: Annotated[Many, typer.Option(metavar="G=N,G=N", help="Relative sizes to stay near.")] = None,
     max_drop: Annotated[Many, typer.Option(metavar="N|G=N", help="How many may go, in all or from a group.")] = None,
@@ -118,6 +120,9 @@ def compare(
     bootstraps: Annotated[int, typer.Option(metavar="N", help="For the effect sizes' intervals.")] = 2000,
     seed: SeedOption = 0,
     allow_drafts: AllowDraftsOption = False,
+    language: LanguageOption = None,
+    convention: Annotated[str | None, typer.Option(metavar="clan|salt", help="For a study: how to count.")] = None,
+    no_transcribe: Annotated[bool, typer.Option("--no-transcribe", help="For a study: as for analyze.")] = False,
     open: OpenOption = False,
 ) -> None:
     """Test every measure for differences between groups."""
@@ -143,8 +148,11 @@ def compare(
             bootstraps=bootstraps,
             seed=seed,
             allow_drafts=allow_drafts,
+            language=language,
+            convention=convention,
+            transcribe=False if no_transcribe else None,
             out=out,
-            progress=progress if source.is_dir() else None,
+            progress=progress,
         )
     pairs = result.comparisons
     _say(

@@ -23,6 +23,8 @@ from loquela.stats.groups.protocol import ALPHA, Protocol, in_order
 from loquela.stats.groups.subgroups import STABLE
 
 _MOST_DRAWN, _MOST_FORESTS, _MOST_GROUPS = 30, 10, 16
+_WIDEST_D = 6
+"""Intervals run off the figure beyond this; in tiny groups they can reach hundreds."""
 
 
 def _colours(groups: Sequence[str]) -> dict[str, str]:
@@ -38,13 +40,17 @@ class View:
         self.findings, self.protocol, self.labels = findings, findings.protocol, labels
         self.colours = _colours(findings.groups)
         self.sizes = {name: int((findings.group == name).sum()) for name in findings.groups}
-        self.balance = describe_balance(findings.balance, findings.people, findings.group, self.colours, self.protocol.adjust)
+        self.balance = describe_balance(
+            findings.balance, findings.people, findings.group, self.colours, self.protocol.adjust
+        )
         smallest = findings.comparisons.groupby("measure", sort=False)[["p_adjusted", "p"]].min()
         self.tested: list[str] = smallest.index.tolist()
         ordered = smallest.sort_values("p", kind="stable")
         self.differing: list[str] = ordered.index[ordered["p_adjusted"] < ALPHA].tolist()
         self.headlines = [name for name in headlines if name in smallest.index][: _MOST_DRAWN - 10]
-        strongest = [name for name in (self.differing if self.headlines else ordered.index) if name not in self.headlines]
+        strongest = [
+            name for name in (self.differing if self.headlines else ordered.index) if name not in self.headlines
+        ]
         self.drawn = self.tested if len(self.tested) <= _MOST_DRAWN else (self.headlines + strongest)[:_MOST_DRAWN]
 
     def label(self, name: str) -> str:
@@ -52,15 +58,17 @@ class View:
 
     @cached_property
     def forests(self) -> dict[str, Plot]:
-        plots = {}
+        plots, table = {}, self.findings.comparisons
+        reach = table.loc[table["measure"].isin(self.drawn), ["effect", "effect_low", "effect_high"]].to_numpy(float)
         adjusted = "p" if self.protocol.correction == "none" else "adjusted p"
-        for (a, b), rows in list(self.findings.comparisons.groupby(["group_a", "group_b"], sort=False))[:_MOST_FORESTS]:
+        for (a, b), rows in list(table.groupby(["group_a", "group_b"], sort=False))[:_MOST_FORESTS]:
             shown = rows.set_index("measure").reindex(self.drawn).dropna(subset="p")
             plots[f"{a} vs {b}"] = forest(
                 [self.label(name) for name in shown.index],
                 *(shown[column] for column in ("effect", "effect_low", "effect_high")),
                 label=f"← higher in {b}   ·   Cohen's d   ·   higher in {a} →",
                 title=f"Effect sizes of {a} against {b}",
+                reach=reach.clip(-_WIDEST_D, _WIDEST_D).ravel().tolist() + shown["effect"].tolist(),
                 marked=shown["p_adjusted"] < ALPHA,
                 legend=(f"{adjusted} < {ALPHA}", f"{adjusted} ≥ {ALPHA}"),
             )
@@ -82,8 +90,15 @@ class View:
     def rows(self) -> dict[str, dict[str, Any]]:
         """By measure, all that its line in the table needs."""
         findings = self.findings
-        rows: dict[str, dict[str, Any]] = {name: {"test": None, "groups": {}, "pairs": [], "scores": {}} for name in self.tested}
-        for kind, table in (("test", findings.tests), ("groups", findings.descriptives), ("pairs", findings.comparisons), ("scores", findings.correlations)):
+        rows: dict[str, dict[str, Any]] = {
+            name: {"test": None, "groups": {}, "pairs": [], "scores": {}} for name in self.tested
+        }
+        for kind, table in (
+            ("test", findings.tests),
+            ("groups", findings.descriptives),
+            ("pairs", findings.comparisons),
+            ("scores", findings.correlations),
+        ):
             for record in table[table["measure"].isin(rows)].to_dict("records"):
                 row = rows[record["measure"]]
                 if kind == "test":
@@ -136,7 +151,9 @@ class View:
 def page(view: View, *, title: str, audit: Markup, methods: str, problems: Sequence[Problem]) -> str:
     """`audit` is a section on the recording conditions. It stands after the covariates, before any result."""
     families = view.findings.families.to_dict("records")
-    return render("compare.html", view=view, title=title, audit=audit, methods=methods, problems=problems, families=families)
+    return render(
+        "compare.html", view=view, title=title, audit=audit, methods=methods, problems=problems, families=families
+    )
 
 
 def group_section(
@@ -150,8 +167,8 @@ def group_section(
 ) -> Markup:
     """For a study's report, from its `by_participant` table: the balance of covariates, then the differences.
 
-    Rows whose `identified` is false are not tested. If that leaves no two groups, only the balance is shown. The section
-    is empty unless two groups have two members.
+    Rows whose `identified` is false are not tested. If that leaves no two groups, only the balance is shown. The
+    section is empty unless two groups have two members.
     """
 
     def comparable(rows: pd.DataFrame) -> pd.DataFrame:
@@ -163,7 +180,11 @@ def group_section(
     if (people := comparable(frame) if known.empty else known).empty:
         return Markup()
     people = people.astype({name: float if people[name].dtype.kind in "fiu" else object for name in covariates})
-    shown = [name for name in covariates if 1 < people[name].nunique() <= (len(people) if people[name].dtype == float else min(30, len(people) // 2))]
+    shown = [
+        name
+        for name in covariates
+        if 1 < people[name].nunique() <= (len(people) if people[name].dtype == float else min(30, len(people) // 2))
+    ]
     if known.empty or not measures:
         names = in_order(people[group])
         masks = {(a, b): (people[group] == a, people[group] == b) for a, b in combinations(names, 2)}

@@ -29,13 +29,16 @@ def _tests(findings: Findings) -> str:
     return f"Each measure was tested by {named.get(protocol.test, plain)}."
 
 
-def methods(findings: Findings, *, rows: int, pool: str = "mean", matched: bool = False, identified: bool = True) -> str:
+def methods(
+    findings: Findings, *, rows: int, pool: str = "mean", matched: bool = False, identified: bool = True
+) -> str:
     """`rows` is how many rows of the table the participants had."""
     protocol, people, clustering = findings.protocol, len(findings.people), findings.clustering
     sizes = findings.group.value_counts()
     measures = counted(findings.comparisons["measure"].nunique(), "measure")
     merged = [f"{name} is {joined(members)} together" for name, members in protocol.merged.items()]
-    corrected = f"P-values were adjusted by {CORRECTIONS[protocol.correction]} over all {len(findings.comparisons):,} pairwise tests"
+    corrected = f"P-values were adjusted by {CORRECTIONS[protocol.correction]}"
+    corrected += f" over all {len(findings.comparisons):,} pairwise tests"
     corrected += f", and apart from those over the {len(findings.tests):,} overall tests" * (len(findings.groups) > 2)
     return paragraph(
         f"We compared {joined(f'{name} (n = {sizes[name]})' for name in findings.groups)}"
@@ -44,12 +47,19 @@ def methods(findings: Findings, *, rows: int, pool: str = "mean", matched: bool 
         not identified and "Each row of the table was taken to be another person.",
         protocol.pairs and f"The planned pairs, each tested alone, were {joined(map(' vs '.join, protocol.pairs))}.",
         merged and f"{'; '.join(merged)}.",
-        protocol.adjust and f"Tests and differences were adjusted for {joined(protocol.adjust)}, linearly and with the same slopes in all groups.",
+        protocol.adjust
+        and f"Tests and differences were adjusted for {joined(protocol.adjust)},"
+        " linearly and with the same slopes in all groups.",
         _tests(findings),
-        "A participant with no value for a measure was left out of that measure only." if findings.descriptives["missing"].any() else "",
-        "P-values are two-sided, and were not corrected for the number of measures." if protocol.correction == "none" else f"{corrected}; all are two-sided.",
+        "A participant with no value for a measure was left out of that measure only."
+        if findings.descriptives["missing"].any()
+        else "",
+        "P-values are two-sided, and were not corrected for the number of measures."
+        if protocol.correction == "none"
+        else f"{corrected}; all are two-sided.",
         "Effect sizes are Cohen's d with the pooled SD"
-        + f", with 95% percentile intervals from {protocol.bootstraps:,} bootstrap samples of participants" * bool(protocol.bootstraps)
+        + f", with 95% percentile intervals from {protocol.bootstraps:,} bootstrap samples of participants"
+        * bool(protocol.bootstraps)
         + ".",
         protocol.permutations
         and f"Monte Carlo tests of F permuted {'the residuals of ' * bool(protocol.adjust)}whole participants"
@@ -57,9 +67,11 @@ def methods(findings: Findings, *, rows: int, pool: str = "mean", matched: bool 
         len(findings.families)
         and f"Families of measures were tested jointly {'by the same permutations and ' * bool(protocol.permutations)}"
         "by 50-50 MANOVA of the standardised measures (Langsrud 2002).",
-        len(findings.correlations) and f"Associations with {joined(protocol.scores)} are Spearman's correlations over all participants.",
+        len(findings.correlations)
+        and f"Associations with {joined(protocol.scores)} are Spearman's correlations over all participants.",
         clustering
-        and f"Subgroups of {protocol.subgroups} were sought by Ward's clustering of {counted(clustering.components, 'principal component')}"
-        f" of {counted(len(findings.clustered), 'measure')}, choosing their number by the silhouette. Their stability is the"
-        " mean Jaccard similarity over bootstrap samples (Hennig 2007), and the silhouette was tested against one normal cloud.",
+        and f"Subgroups of {protocol.subgroups} were sought by Ward's clustering of"
+        f" {counted(clustering.components, 'principal component')} of {counted(len(findings.clustered), 'measure')},"
+        " choosing their number by the silhouette. Their stability is the mean Jaccard similarity over bootstrap"
+        " samples (Hennig 2007), and the silhouette was tested against one normal cloud.",
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from loquela.report.html import number
@@ -12,6 +13,7 @@ from loquela.report.strips import strips
 from loquela.stats.groups.protocol import ALPHA
 
 _LARGE = 0.5
+_SEPARATES = 0.8
 _MOST_CAUTIONS = 6
 _LABELS = {"age_months": "Age (months)", "age": "Age", "sex": "Sex"}
 
@@ -40,12 +42,29 @@ def _summary(values: pd.Series) -> str:
         text = f"{number(known.mean())} ({number(known.min())} to {number(known.max())})"
     else:
         counts = known.value_counts()
-        text = ", ".join(f"{count} {level}" for level, count in counts[:4].sort_index().items()) + ", …" * (len(counts) > 4)
+        text = ", ".join(f"{count} {level}" for level, count in counts[:4].sort_index().items()) + ", …" * (
+            len(counts) > 4
+        )
     return text + f"; {len(values) - len(known)} unknown" * (len(known) < len(values))
 
 
+def _sorted_right(a: pd.Series, b: pd.Series) -> str:
+    """`18 of 20`, if one threshold puts most of each sample on its own side."""
+    if a.dtype != float or not len(a) or not len(b):
+        return ""
+    low, high = sorted((np.sort(a), np.sort(b)), key=np.mean)
+    below, above = np.searchsorted(low, high), len(high) - np.searchsorted(high, high)
+    best = np.argmax(below / len(low) + above / len(high))
+    separates = min(below[best] / len(low), above[best] / len(high)) >= _SEPARATES
+    return f"{below[best] + above[best]:,} of {len(a) + len(b):,}" if separates else ""
+
+
 def describe_balance(
-    table: pd.DataFrame, people: pd.DataFrame, group: pd.Series, colours: Mapping[str, str], adjusted: Sequence[str] = ()
+    table: pd.DataFrame,
+    people: pd.DataFrame,
+    group: pd.Series,
+    colours: Mapping[str, str],
+    adjusted: Sequence[str] = (),
 ) -> Balance:
     """`table` is from `covariate_balance`, and `colours` has the groups in order."""
     balance, cautions = Balance(), []
@@ -54,20 +73,27 @@ def describe_balance(
         unlike = rows["apart"] | (sizes > _LARGE) | (rows["p"] < ALPHA)
         worst = rows.loc[[(sizes + 1e3 * unlike + 1e6 * rows["apart"]).idxmax()]].to_dict("records")[0]
         label, samples = _LABELS.get(name, name), [people[name][group == own] for own in colours]
-        balance.covariates.append(Covariate(label, list(map(_summary, samples)), dict(worst.items()), bool(unlike.any())))
+        balance.covariates.append(
+            Covariate(label, list(map(_summary, samples)), dict(worst.items()), bool(unlike.any()))
+        )
         if not unlike.any():
             continue
-        pair, word = f"{worst['group_a']} and {worst['group_b']}", label.removesuffix(" (months)")
-        size = abs(worst["standardised_difference"])
+        size, word = abs(worst["standardised_difference"]), label.removesuffix(" (months)")
+        a, b = worst["group_a"], worst["group_b"]
+        sorted_right = _sorted_right(people[name][group == a].dropna(), people[name][group == b].dropna())
         if worst["apart"]:
-            remedy = "Neither matching nor adjusting can repair that: the groups must overlap."
-            text = f"{word} alone separates {pair}: their values do not overlap. Any difference between them may be due to it. {remedy}"
+            text = f"{word} alone separates {a} and {b}: their values do not overlap, so any difference between them"
+            text += " may be due to it. Neither matching nor adjusting can repair that."
         else:
-            remedy = "The tests adjust for it." if name in adjusted else "A difference between them may be due to that. Match the groups, or adjust for it."
-            text = f"{pair} differ in {word.lower() if name in _LABELS else word}, by {size:.1f} SD. {remedy}"
+            text = f"{a} and {b} differ in {word.lower() if name in _LABELS else word} by {size:.1f} SD"
+            text += f", and that alone separates the groups for {sorted_right} participants" * bool(sorted_right)
+            advice = "A difference between them may be due to it: match the groups, or adjust for it."
+            text += f". {'The tests adjust for it.' if name in adjusted else advice}"
         cautions.append((not worst["apart"], name not in _LABELS, -size, text))
         if people[name].dtype == float:
-            balance.plots[label] = strips(f"{label} by group", list(zip(colours, colours.values(), samples, strict=True)), label=label)
+            balance.plots[label] = strips(
+                f"{label} by group", list(zip(colours, colours.values(), samples, strict=True)), label=label
+            )
     balance.cautions = [caution[-1] for caution in sorted(cautions)[:_MOST_CAUTIONS]]
     if len(cautions) > _MOST_CAUTIONS:
         balance.cautions.append(f"The groups differ in {len(cautions) - _MOST_CAUTIONS} more of their covariates.")

@@ -23,12 +23,16 @@ def forest(
     *,
     label: str,
     title: str,
+    reach: Sequence[float] = (),
     marked: ArrayLike | None = None,
     legend: tuple[str, str] = ("", ""),
 ) -> Plot:
-    """Estimates with their intervals. If some are `marked`, the others are grey, and a line stands at 0."""
+    """Estimates with their intervals. If some are `marked`, the others are grey, and a line stands at 0.
+
+    `reach` holds the values that the axis must cover, where several figures share a scale.
+    """
     middle, left, right = (np.asarray(values, float) for values in (estimate, low, high))
-    plot = rows_plot(names, [*middle, *left, *right, *([] if marked is None else [0])], label, title)
+    plot = rows_plot(names, [*(reach or [*middle, *left, *right]), *([] if marked is None else [0])], label, title)
     rows, strong = np.arange(len(names)), np.ones(len(names), bool) if marked is None else np.asarray(marked, bool)
     if marked is not None:
         plot.rule(x=0)

@@ -31,7 +31,9 @@ def figure(differences: pd.DataFrame) -> Plot:
     shown = differences.loc[differences["difference_before"].abs().nlargest(_MOST_ROWS).index.sort_values()]
     names = [f"{row['variable']}: {row['group_a']} − {row['group_b']}" for row in shown.to_dict("records")]
     before, after, rows = shown["difference_before"], shown["difference_after"], np.arange(len(shown))
-    plot = rows_plot(names, [*before, *after, -0.3, 0.3], "Standardised difference", "Balance before and after matching")
+    plot = rows_plot(
+        names, [*before, *after, -0.3, 0.3], "Standardised difference", "Balance before and after matching"
+    )
     plot.boxes(-0.25, -0.5, 0.25, len(names) - 0.5, colour=GRID, opacity=0.7, label="within 0.25 SD").rule(x=0)
     plot.segments(before, rows, after, rows, colour="#9aa5b1", width=1)
     plot.dots(before, rows, colour=COLOURS[1], size=8, opacity=1, hollow=True, label="before")
@@ -42,11 +44,17 @@ def methods(tests: pd.DataFrame, sizes: pd.DataFrame, prefer: Sequence[str], *, 
     criteria: dict[tuple[str, str, float], list[str]] = {}
     for (variable, alpha), rows in tests.groupby(["variable", "alpha"], sort=False):
         sets = [set(groups.split(", ")) for groups in rows["groups"]]
-        for groups in dict.fromkeys(g for g, own in zip(rows["groups"], sets, strict=True) if not any(own < s for s in sets)):
-            kinds = dict.fromkeys(t for t, own in zip(rows["test"], sets, strict=True) if own <= set(groups.split(", ")))
+        for groups in dict.fromkeys(
+            g for g, own in zip(rows["groups"], sets, strict=True) if not any(own < s for s in sets)
+        ):
+            kinds = dict.fromkeys(
+                t for t, own in zip(rows["test"], sets, strict=True) if own <= set(groups.split(", "))
+            )
             key = joined(groups.split(", ")), joined(NAMES[Kind[kind]] for kind in kinds), float(str(alpha))
             criteria.setdefault(key, []).append(str(variable))
-    told = [f"{groups} on {joined(names)} ({kinds}, p ≥ {alpha:g})" for (groups, kinds, alpha), names in criteria.items()]
+    told = [
+        f"{groups} on {joined(names)} ({kinds}, p ≥ {alpha:g})" for (groups, kinds, alpha), names in criteria.items()
+    ]
     missing, dropped = int(sizes["missing"].sum()), int(sizes["dropped"].sum())
     kept = joined(f"{row['kept']} of {row['before']} in {row['group']}" for row in sizes.to_dict("records"))
     return paragraph(
@@ -55,7 +63,8 @@ def methods(tests: pd.DataFrame, sizes: pd.DataFrame, prefer: Sequence[str], *, 
         f"The largest subset that met every criterion was sought by {_SEARCHES[method]}." if dropped else "",
         dropped and prefer and f"Among subsets of one size, {joined(prefer)} were spared in that order.",
         f"Matching dropped {counted(dropped, 'participant')}, which left {kept}.",
-        dropped and ("Trying every larger subset showed that none is matched." if proven else "A larger match may exist."),
+        dropped
+        and ("Trying every larger subset showed that none is matched." if proven else "A larger match may exist."),
     )
 
 
@@ -64,5 +73,12 @@ def page(result: Mapping[str, Any], *, values: pd.DataFrame, figure: Plot, name:
     tables = {key: result[key].to_dict("records") for key in ("sizes", "balance", "differences", "dropped")}
     names = {kind.name: text for kind, text in NAMES.items()}
     people = values.astype(object).where(values.notna(), None).to_dict("index")
-    context = {"figure": figure, "name": name, "hashes": hashes, "tests": names, "people": people, "variables": list(values)}
+    context = {
+        "figure": figure,
+        "name": name,
+        "hashes": hashes,
+        "tests": names,
+        "people": people,
+        "variables": list(values),
+    }
     return render("match.html", **{**result, **tables, **context})

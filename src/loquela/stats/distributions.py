@@ -29,7 +29,7 @@ def _anderson_darling_table(df: int) -> tuple[Array, Array]:
 
 
 def anderson_darling_sf(value: ArrayLike, df: int) -> Array:
-    """The chance that the sum over j of chi-square(df) / (j (j + 1)) exceeds a value; df is one less than the groups."""
+    """The chance that the sum over j of chi-square(df) / (j (j + 1)) exceeds a value, for df + 1 groups."""
     values, log_p = _anderson_darling_table(df)
     value = np.asarray(value, np.float64)
     beyond = np.maximum(value, values[-1])  # where the first term, a gamma variable, rules the tail

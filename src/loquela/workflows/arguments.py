@@ -19,7 +19,9 @@ def listed(names: Names | None, *, known: Iterable[str] = ()) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
-def assignments(given: Names | Mapping[str, object] | None, *, option: str, example: str, many: bool = False) -> dict[str, str]:
+def assignments(
+    given: Names | Mapping[str, object] | None, *, option: str, example: str, many: bool = False
+) -> dict[str, str]:
     """`A=1,B=2` as a dictionary. With `many`, each item is one assignment whose value may hold commas."""
     if isinstance(given, Mapping):
         return {str(key): ",".join(map(str, v)) if isinstance(v, list | tuple) else str(v) for key, v in given.items()}

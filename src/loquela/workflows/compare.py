@@ -4,17 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
 from loquela.formats.frames import Frame, TableSource, read_frame
+from loquela.measures.families import FAMILIES
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
 from loquela.stats.corrections import CORRECTIONS
 from loquela.stats.groups.findings import compare_groups
 from loquela.stats.groups.protocol import POST_HOC, TESTS, Protocol
 from loquela.study.workers import Progress
 from loquela.workflows import contrasts, roles
+from loquela.workflows.analysis import Analysis
 from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
 from loquela.workflows.compared import Comparison, conclude
 from loquela.workflows.people import People, participant_column
@@ -46,6 +50,9 @@ def compare(
     bootstraps: int = 2000,
     seed: int = 0,
     allow_drafts: bool = False,
+    language: str | None = None,
+    convention: str | None = None,
+    transcribe: bool | None = None,
     out: str | PathLike[str] | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -73,7 +80,7 @@ def compare(
         seed: For both.
         allow_drafts: Use the word-based measures of drafts that nobody has checked.
         out: A folder for the tables, the figures and the report.
-        progress: As for `analyze`.
+        language, convention, transcribe, progress: For a study, as for `analyze`.
 
     Raises:
         UsageError: An argument is wrong.
@@ -87,20 +94,29 @@ def compare(
         test=test,
         posthoc=choose(posthoc, POST_HOC, what="post hoc test"),
         correction=choose(correction, CORRECTIONS, what="correction"),
-        permutations=int(number(permutations, option="--permutations", low=99 * (test == "permutation"), high=10**6, whole=True)),
+        permutations=int(
+            number(permutations, option="--permutations", low=99 * (test == "permutation"), high=10**6, whole=True)
+        ),
         bootstraps=int(number(bootstraps, option="--bootstraps", low=200 * bool(bootstraps), high=20_000, whole=True)),
         seed=int(number(seed, option="--seed", low=0, whole=True)),
     )
     pool, folder = choose(pool, ("mean", "median"), what="way to pool"), output_folder(out)
-    table, title, audit = _table(source, folder, group, progress)
-    frame = read_frame(table, text=[group, *filter(None, [participant])]).target_rows()
+    title, noted, audit = "Table", list[Problem](), Markup()  # `audit` is for a section on the recording conditions
+    if not isinstance(source, pd.DataFrame):
+        title = (source := Path(source).expanduser()).name
+        if source.is_dir():
+            options = {"language": language, "convention": convention, "transcribe": transcribe, "progress": progress}
+            analysis, noted = _analyzed(source, folder, measures, allow_drafts=allow_drafts or None, **options)
+            source, title = analysis.by_participant, analysis.run["settings"]["title"]
+            allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
+    frame = read_frame(source, text=[group, *filter(None, [participant])]).target_rows()
     group = frame.column(group)
     participant = participant_column(frame, participant, group)
     protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)
     frame, problems = roles.usable(frame, protocol.measures, allow_drafts=allow_drafts)
     columns = [*protocol.measures, *protocol.covariates, *protocol.scores]
     people = People.of(frame, group, participant, columns, pool=pool)
-    people.problems[:0] = problems
+    people.problems[:0] = noted + problems
     if cohort is not None:
         _restrict(people, cohort)
     protocol = contrasts.plan(people, protocol, group, pairs, merge, most_people=MOST_PEOPLE)
@@ -115,21 +131,21 @@ def compare(
     return conclude(findings, people, title=title, pool=pool, matched=cohort is not None, audit=audit, out=folder)
 
 
-def _table(source: TableSource, out: Path | None, group: str, progress: Progress | None) -> tuple[TableSource, str, Markup]:
-    """The table, its name, and for a study the section on its recording conditions."""
-    if isinstance(source, pd.DataFrame):
-        return source, "Table", Markup()
-    path = Path(source).expanduser()
-    if not path.is_dir():
-        return path, path.name, Markup()
-    from loquela.files import is_writable
+def _analyzed(study: Path, out: Path | None, measures: Names, **options: Any) -> tuple[Analysis, list[Problem]]:
+    """Analyze a study through its cache, but leave its own results as they are: they may have other settings."""
     from loquela.study.study import Study
     from loquela.workflows.analyze import analyze
 
     if out:
-        Study.open(path).check_output(out)
-    analysis = analyze(path, out=out / "analysis" if out and not is_writable(path) else None, progress=progress)
-    return analysis.folder / "by_participant.csv", analysis.run["settings"]["title"], Markup()
+        Study.open(study).check_output(out)
+    families = [name.lower() for name in listed(measures)]
+    with TemporaryDirectory() as scratch:
+        analysis = analyze(
+            study, out=scratch, measures=families if families and set(families) <= set(FAMILIES) else None, **options
+        )
+    count = analysis.run["counts"]["problems"]
+    cause = f"Reading the study met {counted(count, 'problem')}, such as: {''.join(analysis.run['first_problems'][:1])}"
+    return analysis, [Problem("", None, cause, "loquela analyze lists them all.")] * bool(count)
 
 
 def _columns(
@@ -156,18 +172,23 @@ def _columns(
     declared, ours = roles.declared() if known.ours else {}, dict[str, list[str]]()
     for column in filter(declared.__contains__, tested):
         ours.setdefault(declared[column][1], []).append(column)
-    joint = {name: found(own) for name, own in assignments(families, option="--family", example="pitch=f0,sd", many=True).items()}
+    joint = {
+        name: found(own)
+        for name, own in assignments(families, option="--family", example="pitch=f0,sd", many=True).items()
+    }
     if names := listed(measures, known=frame.data.columns):
         tested = [column for name in names for column in ours.get(name.lower()) or found([name])]
     tested = list(dict.fromkeys([*tested, *(column for own in joint.values() for column in own)]))
     if both := set(tested) & set(adjusted):
         raise UsageError(f"A measure cannot be adjusted for itself: {some(sorted(both))}.")
     if not tested:
-        raise LoquelaError("The table has no column of numbers to compare.", "Name some with --measures.", file=frame.file)
+        raise LoquelaError(
+            "The table has no column of numbers to compare.", "Name some with --measures.", file=frame.file
+        )
     for column in (*tested, *correlated):
         if not frame.is_numeric(column):
             frame.data[column] = frame.numbers(column)
-    usual = [column for column in known.covariates if 1 < frame.data[column].nunique()]
+    usual = [column for column in known.covariates if frame.data[column].nunique() > 1]
     usual = [column for column in usual if frame.is_numeric(column) or frame.data[column].nunique() <= 30]
     return replace(
         protocol,
@@ -189,5 +210,7 @@ def _restrict(people: People, cohort: TableSource) -> None:
     ids = pd.Index(table.labels(column).dropna().unique())
     if len(unknown := ids.difference(people.all_groups.index)):
         cause = f"{counted(len(unknown), 'participant')} of the cohort cannot be found in the table: {some(unknown)}."
-        people.problems.append(Problem(table.file, None, cause, "Check the ids; without them the groups may not be matched."))
+        people.problems.append(
+            Problem(table.file, None, cause, "Check the ids; without them the groups may not be matched.")
+        )
     people.keep(people.group.index.to_series().isin(ids))

@@ -25,6 +25,8 @@ class Comparison(Result):
     correlations: pd.DataFrame
     families: pd.DataFrame
     subgroups: pd.DataFrame
+    participants: pd.DataFrame
+    """What was tested: each participant's group and values."""
     sizes: dict[str, int]
     """The participants in each group."""
     cautions: list[str]
@@ -38,7 +40,14 @@ class Comparison(Result):
         return str(cautions) + self._shown(self.comparisons.sort_values("p").iloc[:, :8])
 
 
-def conclude(findings: Findings, people: People, *, title: str, pool: str, matched: bool, audit: Markup, out: Path | None) -> Comparison:
+def _participants(people: People) -> pd.DataFrame:
+    keys = pd.DataFrame({people.column or "row": people.data.index, people.group.name: people.group}, people.data.index)
+    return pd.concat([keys, people.data], axis=1).reset_index(drop=True)
+
+
+def conclude(
+    findings: Findings, people: People, *, title: str, pool: str, matched: bool, audit: Markup, out: Path | None
+) -> Comparison:
     declared = roles.declared() if roles.is_ours(people.frame) else {}
     view = comparison.View(
         findings,
@@ -54,6 +63,7 @@ def conclude(findings: Findings, people: People, *, title: str, pool: str, match
         correlations=findings.correlations,
         families=findings.families,
         subgroups=findings.subgroups,
+        participants=_participants(people),
         sizes=view.sizes,
         cautions=view.balance.cautions,
         problems=people.problems,
@@ -62,6 +72,7 @@ def conclude(findings: Findings, people: People, *, title: str, pool: str, match
     if out:
         names = ("comparisons", "tests", "balance", "descriptives", "correlations", "families", "subgroups")
         tables = {name: None if (table := getattr(result, name)).empty else table for name in names}
+        tables["tested_values"] = result.participants
         page = comparison.page(view, title=title, audit=audit, methods=result.methods, problems=result.problems)
         result._write(out, page, tables, view.figures())
     return result

@@ -29,7 +29,10 @@ def plan(
         names = [text] if text in groups else text.replace(",", "+").split("+")
         return list(dict.fromkeys(group_named(name.strip(), groups) for name in names))
 
-    merged = {name: members(text) for name, text in assignments(merge, option="--merge", example="ASD=ALN+ALI", many=True).items()}
+    merged = {
+        name: members(text)
+        for name, text in assignments(merge, option="--merge", example="ASD=ALN+ALI", many=True).items()
+    }
     planned = []
     for pair in [pairs] if isinstance(pairs, str) else pairs:
         sides = [str(side).strip() for side in (pair.split(":") if isinstance(pair, str) else pair)]
@@ -51,9 +54,13 @@ def plan(
         people.leave_out(people.data[name].isna(), f"no value for {name}, which is adjusted for", "Fill it in.")
     if len(groups) <= MOST_GROUPS:
         alone = people.group.map(people.group.value_counts()) < 2
-        people.leave_out(alone, f"nobody else in their group ({some(people.group[alone])})", "Check the group's spelling.")
+        people.leave_out(
+            alone, f"nobody else in their group ({some(people.group[alone])})", "Check the group's spelling."
+        )
         if empty := [name for name in groups if name not in people.groups]:
-            people.problems.append(Problem(people.frame.file, None, f"These groups have nobody left: {some(empty)}.", ""))
+            people.problems.append(
+                Problem(people.frame.file, None, f"These groups have nobody left: {some(empty)}.", "")
+            )
     people.check_groups(column, most_people=most_people)
     if empty := [name for pair in planned for name in pair if not people.group.isin(merged.get(name, [name])).any()]:
         raise LoquelaError(f"The group {empty[0]} has too few participants to be compared.", file=people.frame.file)
@@ -66,13 +73,21 @@ def _check_covariates(people: People, names: Sequence[str]) -> None:
     codes, everyone, rank = pd.factorize(people.group)[0], np.ones(len(people.data), bool), 1
     for count, name in enumerate(names, 1):
         if people.data[name].dtype != float and people.data[name].nunique() > min(len(codes) // 2, 200):
-            raise LoquelaError(f"The covariate {name} is text with too many different values.", "Leave it out of --adjust.")
+            raise LoquelaError(
+                f"The covariate {name} is text with too many different values.", "Leave it out of --adjust."
+            )
         covariates = pd.get_dummies(people.data[list(names[:count])]).to_numpy(float)
         nuisance, added = Sample.of(np.zeros((len(codes), 0)), codes, codes.max() + 1, covariates).spaces(everyone)
         if nuisance.shape[1] == rank:
-            why = "is the same for everyone" if people.data[name].nunique() == 1 else f"follows from {some(names[: count - 1])}"
+            why = (
+                "is the same for everyone"
+                if people.data[name].nunique() == 1
+                else f"follows from {some(names[: count - 1])}"
+            )
             raise LoquelaError(f"The covariate {name} {why}.", "Leave it out of --adjust.", file=people.frame.file)
         if added.shape[1] < codes.max():
             cause = f"The covariate {name} tells some groups apart exactly, so no test can separate it from the group."
-            raise LoquelaError(cause, "Leave it out of --adjust, and report that it is confounded.", file=people.frame.file)
+            raise LoquelaError(
+                cause, "Leave it out of --adjust, and report that it is confounded.", file=people.frame.file
+            )
         rank = nuisance.shape[1]

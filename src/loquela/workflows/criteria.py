@@ -63,4 +63,8 @@ def tests_of(
         fitting = [Kind.chi_square]
     else:
         fitting = fitting or [Kind.fisher, *[Kind.chi_square] * (len(groups) > 2)]
-    return [Test(kind, variable, some, alpha) for kind in fitting for some in (pairs(groups) if kind in PAIRWISE else [groups])]
+    return [
+        Test(kind, variable, some, alpha)
+        for kind in fitting
+        for some in (pairs(groups) if kind in PAIRWISE else [groups])
+    ]

@@ -147,7 +147,7 @@ def _tests(people: People, given: list[Criterion], tests: Names, alpha: float) -
             values = people.data[name][people.group.isin([groups[member] for member in members])]
             categories = None if values.dtype == float else values.nunique()
             if (categories or 0) > criteria.MOST_CATEGORIES or (categories or 0) > max(8, 0.7 * len(values)):
-                cause = f"The column {name} holds text with {categories:,} different values, such as '{values.iloc[0][:30]}'."
+                cause = f"The column {name} holds {categories:,} different texts, such as '{values.iloc[0]:.30}'."
                 raise LoquelaError(cause, "Match on numbers, or on a few categories.", file=people.frame.file)
             place, kinds = list(people.data).index(name), criteria.kinds(one.tests or tests)
             found |= dict.fromkeys(criteria.tests_of(place, members, kinds, own_alpha, categories=categories))

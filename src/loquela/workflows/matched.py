@@ -9,7 +9,6 @@ import pandas as pd
 
 from loquela.files import keep_copy, write_atomically
 from loquela.formats.frames import TableSource, write_frame
-from loquela.problems import counted
 from loquela.report import matching as page
 from loquela.stats import balance
 from loquela.stats.matching.problem import Keep, Matching
@@ -49,7 +48,14 @@ class Match(Result):
 
 
 def conclude(
-    people: People, problem: Matching, matches: list[Keep], *, proven: bool, method: str, source: TableSource, out: Path | None
+    people: People,
+    problem: Matching,
+    matches: list[Keep],
+    *,
+    proven: bool,
+    method: str,
+    source: TableSource,
+    out: Path | None,
 ) -> Match:
     keep, groups, everyone = matches[0], people.groups, np.ones(len(people.data), bool)
     tests = pd.DataFrame(
@@ -112,7 +118,7 @@ def _cautions(sizes: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
     shrunk = sizes[(sizes["kept"] < sizes["before"] / 2) | ((sizes["kept"] < 5) & (sizes["dropped"] > 0))]
     unlike = differences[differences["difference_after"].abs() > 0.5]
     return [
-        f"{row['group']} keeps only {row['kept']} of {counted(row['before'], 'participant')}, who may no longer stand for it."
+        f"{row['group']} keeps only {row['kept']} of {row['before']} participants, who may no longer stand for it."
         for row in shrunk.to_dict("records")
     ] + [
         f"{row['group_a']} and {row['group_b']} still differ by {abs(row['difference_after']):.2f} SD in"
@@ -126,7 +132,9 @@ def _write(result: Match, people: People, out: Path) -> None:
     files = {}
     for place, rows in enumerate(result.solutions, 1):
         named = [name for name in rows.index.names if name is not None and name not in rows.columns]
-        files[out.with_suffix(f".{place}.csv") if place > 1 else out] = write_frame(rows.reset_index(named or None, drop=not named))
+        files[out.with_suffix(f".{place}.csv") if place > 1 else out] = write_frame(
+            rows.reset_index(named or None, drop=not named)
+        )
     figure = page.figure(result.differences)
     for name, table in (("balance", result.balance), ("differences", result.differences), ("dropped", result.dropped)):
         files[out.with_suffix(f".{name}.csv")] = write_frame(table)

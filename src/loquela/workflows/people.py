@@ -25,7 +25,9 @@ def participant_column(frame: Frame, named: str | None, group: str | None = None
     if named:
         return None if named.casefold() == NOBODY and not frame.find(named) else frame.column(named)
     columns = [column for column in frame.data.columns if column != group]
-    found = [c for c in columns if _PERSON.fullmatch(folded(c)) or column_name(c) == "participant" or folded(c) == "pid"]
+    found = [
+        c for c in columns if _PERSON.fullmatch(folded(c)) or column_name(c) == "participant" or folded(c) == "pid"
+    ]
     found.sort(key=lambda column: {"participant": 0, "speaker": 2, "talker": 2, "id": 3}.get(folded(column), 1))
     if group and (not found or (folded(found[0]) == "id" and frame.data[found[0]].is_unique)):
         _refuse_hidden_repeats(frame, group)
@@ -133,12 +135,12 @@ class People:
         """Name the groups that have become empty, and refuse what cannot be compared."""
         groups, file = self.groups, self.frame.file
         if len(groups) > MOST_GROUPS:
-            cause = f"The column {column} has {len(groups):,} different values, and at most {MOST_GROUPS} groups can be used."
+            cause = f"The column {column} has {len(groups):,} different values, and the limit is {MOST_GROUPS} groups."
             raise UsageError(cause, "Name the column of groups.", file=file)
         if len(groups) < 2:
             reasons = "".join(f" {problem.cause} {problem.remedy}".rstrip() for problem in self.problems[-3:])
-            cause = f"The column {column} leaves {f'only the group {groups[0]}' if groups else 'no group'}, and two are needed."
-            raise LoquelaError(cause + reasons, file=file)
+            left = f"only the group {groups[0]}" if groups else "no group"
+            raise LoquelaError(f"The column {column} leaves {left}, and two are needed.{reasons}", file=file)
         if len(self.data) > most_people:
             cause = f"There are {len(self.data):,} participants, and the limit is {most_people:,}."
             raise LoquelaError(cause, "If people have several rows, name their column with --participant.", file=file)

@@ -30,7 +30,9 @@ class Result:
         notes = "".join(f"<li>{html.escape(str(problem))}</li>" for problem in self.problems[:10])
         return f"<p>{html.escape(repr(self))}</p>{table.to_html(max_rows=30, index=False)}<ul>{notes}</ul>"
 
-    def _write(self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], figures: Mapping[str, Plot]) -> None:
+    def _write(
+        self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], figures: Mapping[str, Plot]
+    ) -> None:
         """A table that is None is not written, and the one of an earlier run goes."""
         with OutputFolder(out) as folder:
             for name, table in tables.items():

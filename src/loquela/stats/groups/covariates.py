@@ -20,7 +20,9 @@ def as_numbers(values: pd.Series) -> tuple[Array, bool]:
     return np.where(codes < 0, np.nan, codes), True
 
 
-def covariate_balance(covariates: pd.DataFrame, pairs: Mapping[tuple[str, str], tuple[pd.Series, pd.Series]]) -> pd.DataFrame:
+def covariate_balance(
+    covariates: pd.DataFrame, pairs: Mapping[tuple[str, str], tuple[pd.Series, pd.Series]]
+) -> pd.DataFrame:
     """A row for each covariate and pair of groups, whose members are given as masks."""
     rows = []
     for name, column in covariates.items():

@@ -22,7 +22,9 @@ def cohens_d(sample: Sample, weights: Array) -> Array:
     sums = []
     for group in range(sample.groups):
         rows = sample.group == group
-        sums.append(weights[:, rows] @ np.hstack([sample.present[rows], sample.centred[rows], sample.centred[rows] ** 2]))
+        sums.append(
+            weights[:, rows] @ np.hstack([sample.present[rows], sample.centred[rows], sample.centred[rows] ** 2])
+        )
     n, totals, squares = np.split(np.stack(sums, axis=1), 3, axis=2)
     with np.errstate(divide="ignore", invalid="ignore"):
         means = totals / n

@@ -57,7 +57,9 @@ def compare_groups(people: pd.DataFrame, group: pd.Series, protocol: Protocol) -
     }
     everyone = Differences(sample, names, protocol)
     if protocol.pairs:
-        planned = {pair: Sample.of(values, np.select(two, [0, 1], -1), 2, sample.covariates) for pair, two in masks.items()}
+        planned = {
+            pair: Sample.of(values, np.select(two, [0, 1], -1), 2, sample.covariates) for pair, two in masks.items()
+        }
         pairs = pd.concat([Differences(part, pair, protocol).pairs() for pair, part in planned.items()])
         pairs = pairs.sort_index(kind="stable").assign(p_posthoc=lambda rows: (rows["p"] * len(planned)).clip(upper=1))
     else:
@@ -118,14 +120,20 @@ def _permute(tests: pd.DataFrame, samples: dict[str, Sample], protocol: Protocol
     for label, sample in samples.items():
         joint = np.full(len(families), np.nan)
         if protocol.permutations:
-            permuted = permutation_test(sample, count=protocol.permutations, seed=protocol.seed, families=[*families.values()])
+            permuted = permutation_test(
+                sample, count=protocol.permutations, seed=protocol.seed, families=[*families.values()]
+            )
             joint = permuted.joint
             if not label:
                 tests = tests.assign(p_permutation=permuted.p, p_familywise=permuted.familywise)
         for (name, columns), p in zip(families.items(), joint, strict=True):
             used, kept = _complete(sample.values, columns)
             nuisance, added = sample.spaces(used) if len(kept) else (None, None)
-            manova = None if nuisance is None or added is None else fifty_fifty(sample.values[np.ix_(used, kept)], added, nuisance)
+            manova = (
+                None
+                if nuisance is None or added is None
+                else fifty_fifty(sample.values[np.ix_(used, kept)], added, nuisance)
+            )
             outcome = [manova.components, manova.buffers, manova.p] if manova else [np.nan] * 3
             rows.append([name, label or "all", len(columns), p, int(used.sum()), len(kept), *outcome])
     if protocol.test == "permutation":
@@ -168,9 +176,13 @@ def _cluster(findings: Findings) -> None:
     if not len(columns) or not subgroups.FEWEST <= rows.sum() <= subgroups.MOST:
         have = counted(int(rows.sum()) * bool(len(columns)), "participant")
         cause = f"Clustering takes {subgroups.FEWEST} to {subgroups.MOST:,} participants with measures that vary."
-        raise LoquelaError(f"{cause} {protocol.subgroups} has {have}.", "Choose another group, or leave out --subgroups.")
+        raise LoquelaError(
+            f"{cause} {protocol.subgroups} has {have}.", "Choose another group, or leave out --subgroups."
+        )
     findings.clustered = people.columns[columns].tolist()
-    findings.clustering = found = subgroups.find_subgroups(people.to_numpy(float)[np.ix_(rows, columns)], seed=protocol.seed)
+    findings.clustering = found = subgroups.find_subgroups(
+        people.to_numpy(float)[np.ix_(rows, columns)], seed=protocol.seed
+    )
     cells = {"subgroup": found.cluster + 1, "stability": found.stability[found.cluster]}
     table = pd.DataFrame(cells, people.index[rows]).reindex(people.index)
     findings.subgroups = table.rename_axis("participant").reset_index()

@@ -1,4 +1,4 @@
-"""Subgroups by clustering (Kiss 2017 ch. 10), with checks of whether they are real: any data can be cut into clusters."""
+"""Subgroups by clustering (Kiss 2017 ch. 10), with checks that they are real, for any data can be cut up."""
 
 from dataclasses import dataclass
 

@@ -101,7 +101,9 @@ class Evaluator:
     def _cost(kind: Kind, levels: int, sizes: Counts) -> float:
         if kind is Kind.kolmogorov_smirnov and sizes.prod() < 2 * EXACT_KS_UP_TO:
             return 3.0 * int(sizes.prod())
-        return 20 if kind is Kind.welch_t else 40 + (4 * int(sizes.min()) if kind is Kind.fisher else levels * len(sizes))
+        return (
+            20 if kind is Kind.welch_t else 40 + (4 * int(sizes.min()) if kind is Kind.fisher else levels * len(sizes))
+        )
 
     def _load(self, keep: Keep) -> Sums:
         sums = self._sums

@@ -24,7 +24,13 @@ class Outcome:
 
 
 def search(
-    problem: Matching, *, method: str = "anneal", solutions: int = 1, lookahead: int = 2, effort: float = 1, seed: int = 0
+    problem: Matching,
+    *,
+    method: str = "anneal",
+    solutions: int = 1,
+    lookahead: int = 2,
+    effort: float = 1,
+    seed: int = 0,
 ) -> Outcome:
     evaluator = Evaluator(problem, seed=seed)
     if evaluator.offer(np.ones(len(problem.group), bool)):
