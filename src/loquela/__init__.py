@@ -36,6 +36,7 @@ _HOMES = {
     "demo": "workflows.demo",
     "pitch": "workflows.pitch",
     "transcribe": "workflows.transcribe",
+    "prompts": "workflows.prompts",
     "list_models": "workflows.models",
     "get_models": "workflows.models",
     "match": "workflows.match",

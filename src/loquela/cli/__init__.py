@@ -12,7 +12,7 @@ from loquela.cli.app import app
 __all__ = ["app", "main"]
 
 # Each module adds its commands, which `--help` lists in this order.
-for _module in ("study", "pitch", "recognition", "review", "statistics", "listening", "prediction"):
+for _module in ("study", "pitch", "recognition", "prompts", "review", "statistics", "listening", "prediction"):
     if find_spec(f"loquela.cli.{_module}"):
         import_module(f"loquela.cli.{_module}")
 

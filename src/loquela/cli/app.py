@@ -26,6 +26,9 @@ JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to 
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
 ]
+NoTranscribeOption = Annotated[
+    bool, typer.Option("--no-transcribe", help="A recording with no transcript holds one voice: measure it whole.")
+]
 AllowDraftsOption = Annotated[
     bool, typer.Option("--allow-drafts", help="Use the word-based measures of drafts that nobody has checked.")
 ]

@@ -11,6 +11,7 @@ from loquela.cli.app import (
     AllowDraftsOption,
     JobsOption,
     LanguageOption,
+    NoTranscribeOption,
     OpenOption,
     OutOption,
     SchedulerOption,
@@ -31,9 +32,9 @@ def analyze(
         str | None, typer.Option(metavar="clan|salt", help="How to count. Default: clan if all transcripts are CHAT.")
     ] = None,
     speaker: Annotated[str | None, typer.Option(metavar="S", help="Whom to measure. Default: the target.")] = None,
-    no_transcribe: Annotated[
-        bool, typer.Option("--no-transcribe", help="A recording with no transcript holds one voice: measure it whole.")
-    ] = False,
+    no_transcribe: NoTranscribeOption = False,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="The Whisper model for drafts.")] = None,
+    speakers: Annotated[int | None, typer.Option(metavar="N", help="How many speak in a recording to draft.")] = None,
     exclude: Annotated[
         str | None,
         typer.Option(metavar="K,K", help="Utterances to leave out of prosody, such as mazes,echolalia; or kiss."),
@@ -66,6 +67,8 @@ def analyze(
             convention=convention,
             speaker=speaker,
             transcribe=False if no_transcribe else None,
+            model=model,
+            speakers=speakers,
             exclude=exclude,
             morphology=morphology,
             first=first,

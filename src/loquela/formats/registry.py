@@ -38,6 +38,7 @@ _DETAILS: dict[str, Callable[[Utterance], object]] = {
 _HEADERS = "headers, such as age, sex and language"
 _ANNOTATION = ("parts of speech and dependencies", "word times", "dependent tiers", "activities")
 _IN_PROSE = (*_ANNOTATION, "SALT's roots and bound morphemes", _HEADERS)
+_IN_TIERS = tuple(detail for detail in _IN_PROSE if detail not in ("word times", "activities"))
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ def _reader_of_txt(text: str) -> Callable[[str], Transcript] | None:
 FORMATS = {
     "cha": Format(".cha", read_chat, lambda t, _: write_chat(t), ("SALT's roots and bound morphemes",)),
     "slt": Format(".slt", read_salt, write_salt, (*_ANNOTATION, "the kind of each maze", "CHAT's spelling codes")),
-    "eaf": Format(".eaf", read_elan, lambda t, _: write_elan(t), _IN_PROSE),
-    "textgrid": Format(".TextGrid", read_textgrid, lambda t, _: write_textgrid(t), _IN_PROSE),
+    "eaf": Format(".eaf", read_elan, lambda t, _: write_elan(t), _IN_TIERS),
+    "textgrid": Format(".TextGrid", read_textgrid, lambda t, _: write_textgrid(t), _IN_TIERS),
     "vtt": Format(".vtt", lambda text: read_subtitles(text, "vtt")),
     "srt": Format(".srt", lambda text: read_subtitles(text, "srt")),
     "txt": Format(

@@ -167,6 +167,8 @@ class Part(Generic[Evidence]):
     """Its sample's words and phones have times. Where the aligner cannot run, the part is missing for that reason."""
     needs_prompt: bool = False
     """It is only for recordings whose text was given to the speaker."""
+    optional: bool = False
+    """It needs what few transcripts have, so where it finds nothing, its measures are absent rather than missing."""
     word_based: bool = False
     """It rests on the words being right, so an unchecked draft's values stay out of tests, models and norms."""
     reads: tuple[str, ...] = ()

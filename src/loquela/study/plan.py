@@ -1,11 +1,14 @@
 """The work that a study and its settings call for. Making a plan parses no transcript and decodes no sound."""
 
+import re
 from collections.abc import Mapping
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from loquela.files import read_text
 from loquela.formats.tables import first_filled
+from loquela.language import Language, guess_language
 from loquela.measures.declaration import Missing
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, FileHashes, code_version, digest, pack
@@ -20,6 +23,9 @@ from loquela.study.tasks import RecordingTask
 from loquela.study.tracking import tracker_version
 from loquela.study.workers import Progress
 from loquela.transcript import Transcript
+
+_WORD = re.compile(r"[^\W\d_]+(?:'\w+)?")
+_WORDS_TO_TELL = 12
 
 
 class Plan:
@@ -91,10 +97,21 @@ class Plan:
             recording.prompt,
             recording.offset_s,
             speakers or (self.settings.speaker,),
-            self.study.language_of(recording) or self.settings.language,
+            self.study.language_of(recording) or self.settings.language or self._prompt_language(recording),
             {column: self._text(cell) for column in self._read if (cell := first_filled(recording.rows, column))},
             Missing(draft.cause, draft.remedy) if isinstance(draft, Problem) else None,
         )
+
+    def _prompt_language(self, recording: Recording) -> str:
+        """A prompt is often too short to show its language, which all the study's prompts together do."""
+        if recording.transcript or not (words := _WORD.findall(recording.prompt)):
+            return ""
+        found = (guess_language(words) if len(words) >= _WORDS_TO_TELL else None) or self._language_of_prompts
+        return found.code if found else ""
+
+    @cached_property
+    def _language_of_prompts(self) -> Language | None:
+        return guess_language(word for recording in self.study.recordings for word in _WORD.findall(recording.prompt))
 
     def _text(self, cell: str) -> str:
         """A cell itself, or the content of the study's text file that it names."""

@@ -82,10 +82,14 @@ def _pool(samples: Sequence[Evidence], parts: Sequence[Part[Any]]) -> Measured:
             measured.observed.append(part.name)
             measured.add(part.family, part.pool(observed))
             measured.figures |= part.illustrate(observed)
+        elif part.optional:
+            continue
         elif why := next((found for sample in samples if isinstance(found := sample.get(part.name), Missing)), None):
             absent[part.family, why].append(part)
     for (family, why), gone in absent.items():
-        whole = len(gone) == sum(part.family == family and part.name in samples[0] for part in parts)
+        whole = len(gone) == sum(
+            part.family == family and part.name in samples[0] and not part.optional for part in parts
+        )
         names = [measure.name for part in gone for measure in part.measures if measure.per_sample]
         measured.gaps.append(Gap(why, family, [] if whole else names))
     return measured

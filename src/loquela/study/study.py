@@ -8,8 +8,10 @@ from typing import Self
 from loquela.formats.tables import Row, first_filled
 from loquela.formats.tidy import NUMBER
 from loquela.problems import LoquelaError, Problem, UsageError
+from loquela.study.cache import Cache
 from loquela.study.database import Saved, read_saved
 from loquela.study.discovery import File, find_files
+from loquela.study.microphones import best_microphone
 from loquela.study.pairing import Bundle, pair
 from loquela.study.roster import Roster
 
@@ -63,7 +65,7 @@ class Study:
             raise LoquelaError("The folder holds no recordings or transcripts.", remedy, file=root)
         problems = contents.problems + roster.problems + unpaired
         saved = read_saved(root)
-        joined = sorted((_join(visit, passed_over) for visit in _visits(bundles, roster)), key=lambda r: r.id)
+        joined = sorted((_join(visit, passed_over, root) for visit in _visits(bundles, roster)), key=lambda r: r.id)
         recordings = [_with_entries(recording, saved.cells(recording.id), roster) for recording in joined]
         return cls(root, recordings, roster, list(contents.tables.values()), problems, passed_over, saved)
 
@@ -120,17 +122,22 @@ def _visits(bundles: list[Bundle], roster: Roster) -> list[list[Bundle]]:
     return together
 
 
-def _join(visit: list[Bundle], passed_over: list[Problem]) -> Recording:
-    """The first microphone that has a transcript, else the first."""
+def _join(visit: list[Bundle], passed_over: list[Problem], root: Path) -> Recording:
+    """The first transcript and the best microphone, under the name of the first that has sound."""
     visit = sorted(visit, key=lambda bundle: (not bundle.transcripts, bundle.rows[0].line if bundle.rows else 0))
-    heard = next((bundle for bundle in visit if bundle.media), visit[0])
-    for bundle in visit[1:]:
-        if bundle is not heard:
+    first, microphones = visit[0], [bundle for bundle in visit if bundle.media] or visit[:1]
+    heard = microphones[0]
+    # A transcript's times fit another microphone only where it is known how far their clocks are apart.
+    if microphones[1:] and (not first.transcripts or any(bundle.cell("offset_s") for bundle in visit)):
+        paths = [bundle.best_media.path for bundle in microphones if bundle.best_media]
+        heard = microphones[best_microphone(paths, Cache.of(root))]
+    for bundle in visit:
+        if bundle is not heard and (bundle.media or bundle is not first):
             cause = "It is another microphone at a visit that is already counted."
             remedy = "If it holds other speech, give it its own visit or activity in recordings.csv."
             passed_over.append(Problem(str(bundle.main.name), None, cause, remedy))
-    offset = _offset(visit[0]) - _offset(heard) if heard is not visit[0] else 0.0
-    return Recording(heard.main.id, heard.best_media, visit[0].best_transcript, visit[0].rows, offset)
+    offset = _offset(first) - _offset(heard) if heard is not first and first.transcripts else 0.0
+    return Recording(microphones[0].main.id, heard.best_media, first.best_transcript, first.rows, offset)
 
 
 def _offset(bundle: Bundle) -> float:

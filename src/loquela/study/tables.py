@@ -45,7 +45,7 @@ class Tabulator:
             for measure in part.measures
             if measure.name in _IN_THE_CONTRACT
             or (
-                (part.name in observed or not (part.needs_audio or part.needs_alignment))
+                (part.name in observed or not (part.needs_audio or part.needs_alignment or part.optional))
                 and (not measure.languages or not spoken.isdisjoint(measure.languages))
             )
         }

@@ -13,6 +13,10 @@ Progress = Callable[[str, float], None]
 _WORTH_PROCESSES_S = 1.0
 
 
+def unheard(_stage: str, _share: float) -> None:
+    """The `Progress` of a caller who gave none."""
+
+
 class Task(Protocol[Result]):
     """One that also has `crashed()` gives that result where it kills its process; any other ends the run."""
 

@@ -17,11 +17,11 @@ from loquela.study.pipeline import run
 from loquela.study.plan import Plan
 from loquela.study.results import Results
 from loquela.study.settings import load_settings
-from loquela.study.study import Study
 from loquela.study.tables import Tabulator
 from loquela.study.workers import Progress, Workers
 from loquela.version import __version__
 from loquela.workflows.analysis import Analysis
+from loquela.workflows.planning import planned
 
 _LIBRARIES = ("av", "numba", "numpy", "soxr")
 _PROBLEMS_SHOWN = 8
@@ -36,6 +36,8 @@ def analyze(
     convention: str | None = None,
     speaker: str | None = None,
     transcribe: bool | None = None,
+    model: str | None = None,
+    speakers: int | None = None,
     exclude: str | Sequence[str] | None = None,
     morphology: str | None = None,
     first: int | None = None,
@@ -58,6 +60,8 @@ def analyze(
         convention: `clan` or `salt`; by default `clan` where all transcripts are CHAT.
         speaker: Whom to measure; by default the transcript's target.
         transcribe: `False` declares that a recording with no transcript holds one voice, to be measured whole.
+        model: The recogniser for drafts: a size of Whisper, a repository on the hub, or a folder.
+        speakers: How many people speak in each recording that is drafted; by default that is found out.
         exclude: Kinds of utterance to leave out of the acoustic measures; `kiss` stands for those of Kiss 2017.
         morphology: `transcript` or `parser`; by default the transcripts' own where nearly all have it.
         first: Measure only so many utterances of each sample, so that the samples are of equal length.
@@ -80,6 +84,8 @@ def analyze(
         convention=convention,
         speaker=speaker,
         transcribe=transcribe,
+        model=model,
+        speakers=speakers,
         exclude=exclude,
         morphology=morphology,
         first=first,
@@ -89,13 +95,11 @@ def analyze(
         jobs=jobs,
         scheduler=scheduler,
     )
-    opened = Study.open(root)
     folder = OutputFolder(root / settings.out if out is None else Path(out).expanduser())
-    opened.check_output(folder.path)
-    if out is None and not folder.path.exists() and not is_writable(root):
+    if out is None and root.is_dir() and not folder.path.exists() and not is_writable(root):
         raise UsageError("The study is read-only.", "Choose a folder for the results with --out.", file=root)
-    progress = progress or (lambda _stage, _share: None)
-    plan = Plan(opened, settings, progress)
+    plan = planned(root, settings, progress, out=folder.path)
+    progress = plan.progress
     key = plan.key
     if files := folder.current(key):
         return _checked(Analysis(folder.path, files, computed=0))

@@ -1,5 +1,6 @@
 """Transcripts from one format to another."""
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass, field
 from os import PathLike
@@ -16,7 +17,7 @@ from loquela.study.plan import Plan
 from loquela.study.settings import load_settings
 from loquela.study.study import Recording, Study
 from loquela.study.transcripts import interpret, language_of, write_as
-from loquela.study.workers import Progress, Workers
+from loquela.study.workers import Progress, Workers, unheard
 from loquela.transcript import Transcript
 
 
@@ -73,7 +74,7 @@ def export(
     opened, settings = Study.open(root), load_settings(root, transcribe=True)
     folder = OutputFolder(Path(out).expanduser())
     opened.check_output(folder.path)
-    plan = Plan(opened, settings, progress or (lambda _stage, _share: None))
+    plan = Plan(opened, settings, progress or unheard)
     recordings = plan.inputs(heard=format in TIMED_FORMATS)
     tasks = [ExportTask(plan.store, inputs, format, _media_name(recording, format)) for recording, inputs in recordings]
     done, found = Conversion(problems=list(plan.problems), backups=folder.backups), {}
@@ -88,6 +89,18 @@ def export(
     if not done.files:
         raise LoquelaError("The study has no transcript that can be read.", f"For one: {done.problems[-1]}", file=root)
     return done
+
+
+def exported(study: Study, recording: Recording, format: str) -> tuple[bytes, list[str]]:
+    """One recording's file as `export` would write it, and what the format cannot hold."""
+    alone = dataclasses.replace(study, recordings=[recording])
+    plan = Plan(alone, load_settings(study.root, transcribe=True), unheard)
+    for _, inputs in plan.inputs(heard=format in TIMED_FORMATS):
+        found = ExportTask(plan.store, inputs, format, _media_name(recording, format)).run(lambda _: None)
+        if found.data is not None:
+            return found.data, found.losses
+        plan.problems = found.problems
+    raise LoquelaError(plan.problems[-1].cause, plan.problems[-1].remedy, file=plan.problems[-1].file)
 
 
 def _media_name(recording: Recording, format: str) -> str:

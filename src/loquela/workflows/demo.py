@@ -14,7 +14,11 @@ _EXAMPLE = Path(__file__).parents[1] / "example"
 
 def demo(folder: str | PathLike[str] = "loquela-demo", *, progress: Progress | None = None) -> Analysis:
     """Copy the synthetic example study into a folder and analyze it. Files of an earlier demo there are kept."""
-    root = Path(folder).expanduser()
+    copy_example(root := Path(folder).expanduser())
+    return analyze(root, progress=progress)
+
+
+def copy_example(root: Path) -> None:
     examples = {path.relative_to(_EXAMPLE): path for path in sorted(_EXAMPLE.rglob("*")) if path.is_file()}
     recordings = [name for name in examples if name.suffix == ".opus"]
     in_use = root.is_file() or (root.is_dir() and any(not path.name.startswith(".") for path in root.iterdir()))
@@ -23,4 +27,3 @@ def demo(folder: str | PathLike[str] = "loquela-demo", *, progress: Progress | N
     for name in sorted(examples, key=lambda name: name not in recordings):
         if not (root / name).exists():
             write_atomically(root / name, examples[name].read_bytes())
-    return analyze(root, progress=progress)
