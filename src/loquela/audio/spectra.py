@@ -33,7 +33,7 @@ def power_spectra(
 
 def power_of(rows: Floats, size: int) -> Floats:
     parts = np.square(fft.rfft(rows, size).view(np.float32))
-    return np.asarray(parts[:, ::2] + parts[:, 1::2])
+    return np.asarray(parts[..., ::2] + parts[..., 1::2])
 
 
 def decibels(power: Floats) -> Floats:
