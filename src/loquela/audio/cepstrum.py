@@ -4,7 +4,8 @@ import numpy as np
 from scipy import fft
 
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
-from loquela.audio.spectra import Frames, decibels, power_of
+from loquela.audio.frames import Frames
+from loquela.audio.spectra import decibels, power_of
 
 FLOOR_HZ, CEILING_HZ = 60, 330
 REACH = 5

@@ -1,34 +1,64 @@
 """Formants by linear prediction of the spectrum below a ceiling (Makhoul 1975), with Praat's window and order."""
 
+from functools import lru_cache
+
 import numpy as np
 from numba import njit
 
 from loquela.audio.lpc import Doubles, predictors
 from loquela.audio.sound import RATE, Floats, Sound
-from loquela.audio.spectra import Frames, power_spectra
+from loquela.audio.frames import Frames
+from loquela.audio.spectra import power_spectra
 
-_POLES = 10
+_FORMANTS = 5
 _SIZE = 800
 _WINDOW = np.asarray(np.exp(-48 * np.linspace(-0.5, 0.5, _SIZE) ** 2) - np.exp(-12), np.float32)
 _EMPHASIS_HZ = _MARGIN_HZ = 50
+_OTHER_CEILINGS_HZ = (0, -500, 500, 1000, -1000, 1500)
+_JUMP, _SMOOTH_ENOUGH, _PULL_TO_USUAL = 0.2, 0.01, 4
 
 
 def ceiling_for(pitch_hz: float) -> int:
     """The frequency below which a speaker with this median pitch usually has five formants."""
-    return 250 * round(float(np.interp(pitch_hz, [120, 200, 240, 300, 400], [5000, 5500, 6000, 7000, 8000])) / 250)
+    return 250 * round(float(np.interp(pitch_hz, [120, 200, 250, 300, 400], [5000, 5500, 6000, 6750, 7500])) / 250)
+
+
+def choose_ceiling(spectra: Floats, *, pitch_hz: float, bandwidth_hz: float = RATE / 2) -> int:
+    """The ceiling that gives the smoothest tracks, among those near the usual one for the pitch.
+
+    `spectra` are from `formant_spectra`, and most rows should follow on from the one before.
+    """
+    usual = ceiling_for(pitch_hz)
+
+    def cost(ceiling_hz: int) -> float:
+        steps = np.abs(np.diff(np.log(formants_of(spectra, ceiling_hz, bandwidth_hz)), axis=0))
+        roughness = np.fmin(_JUMP, steps).sum() / max(1, steps.size) + _SMOOTH_ENOUGH
+        return float(np.log(roughness) + _PULL_TO_USUAL * np.log(ceiling_hz / usual) ** 2)
+
+    return min((usual + step for step in _OTHER_CEILINGS_HZ if usual + step <= RATE / 2), key=cost)
 
 
 def track_formants(sound: Sound, frames: Frames | None = None, *, ceiling_hz: float = 5500) -> Floats:
     """F1, F2 and F3 in Hz, a row for each frame; NaN where there are fewer. Only voiced frames mean anything."""
-    basis = _to_correlation(ceiling_hz)
-    spectra = power_spectra(sound, frames, window=_WINDOW, size=_SIZE)
-    correlation = np.concatenate([power @ basis for power in spectra])
-    hertz = _pole_angles(np.ascontiguousarray(predictors(np.ascontiguousarray(correlation.T)).T)) * ceiling_hz / np.pi
-    hertz[(hertz < _MARGIN_HZ) | (hertz > ceiling_hz - _MARGIN_HZ)] = np.nan
+    return formants_of(formant_spectra(sound, frames), ceiling_hz)
+
+
+def formant_spectra(sound: Sound, frames: Frames | None = None) -> Floats:
+    """Power spectra under a Gaussian window that is in effect 25 ms long."""
+    return np.concatenate(list(power_spectra(sound, frames, window=_WINDOW, size=_SIZE)))
+
+
+def formants_of(spectra: Floats, ceiling_hz: float, bandwidth_hz: float = RATE / 2) -> Floats:
+    """Where the recording is cut off below the ceiling, only as many formants are sought as fit below the cut."""
+    top_hz = min(ceiling_hz, bandwidth_hz)
+    correlation = _to_correlation(top_hz, 2 * max(3, round(_FORMANTS * top_hz / ceiling_hz))) @ spectra.T
+    hertz = _pole_angles(np.ascontiguousarray(predictors(correlation).T)) * top_hz / np.pi
+    hertz[(hertz < _MARGIN_HZ) | (hertz > top_hz - _MARGIN_HZ)] = np.nan
     return np.asarray(np.sort(hertz)[:, :3], np.float32)
 
 
-def _to_correlation(ceiling_hz: float) -> Doubles:
+@lru_cache(maxsize=32)
+def _to_correlation(ceiling_hz: float, poles: int) -> Doubles:
     """From a power spectrum to the autocorrelation that the sound would have if resampled and pre-emphasised."""
     step = RATE / _SIZE
     hertz = np.arange(_SIZE // 2 + 1) * step
@@ -36,15 +66,15 @@ def _to_correlation(ceiling_hz: float) -> Doubles:
     share[0] = 0.5
     angle, pole = np.pi * hertz / ceiling_hz, np.exp(-np.pi * _EMPHASIS_HZ / ceiling_hz)
     emphasis = 1 + pole**2 - 2 * pole * np.cos(angle)
-    return np.asarray((share * emphasis)[:, None] * np.cos(np.outer(angle, np.arange(_POLES + 1))))
+    return np.asarray(share * emphasis * np.cos(np.outer(np.arange(poles + 1), angle)))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _pole_angles(polynomials: Doubles) -> Doubles:
     """The angles of each row's pairs of complex roots, by Laguerre's method with deflation; 0 fills the row."""
-    angles = np.zeros((len(polynomials), _POLES // 2))
+    angles = np.zeros((len(polynomials), polynomials.shape[1] // 2))
     for row in range(len(polynomials)):
-        a, degree, found = polynomials[row], _POLES, 0
+        a, degree, found = polynomials[row], polynomials.shape[1] - 1, 0
         while degree > 1:
             z = 0.5 + 0.8j
             for attempt in range(60):

@@ -8,7 +8,10 @@ from pathlib import Path
 import av
 import numpy as np
 import soxr
+from numpy.typing import NDArray
 
+from loquela.audio.bandwidth import bandwidth_of
+from loquela.audio.clipping import clipped_frames
 from loquela.audio.sound import RATE, Floats
 from loquela.files import unreadable
 from loquela.problems import LoquelaError, Problem
@@ -20,7 +23,6 @@ _CONTAINERS = "wav,w64,flac,mp3,mov,ogg,matroska,aac,ac3,aiff,amr,asf,au,avi,caf
 _BLOCK_S = 4
 _LARGEST_SLIP_S = 0.03
 _SPECTRUM_SIZE = 1024
-_BANDWIDTH_RANGE_DB = 65
 _COPY_AGAIN = "Copy the recording again from its source."
 
 
@@ -33,22 +35,35 @@ class Media:
         self.rate = self.channels = 0
         self.expected_s = self.duration_s = 0.0
         self._stated_s = 0.0
+        self._lossy_bytes = 0
         self.problems: list[Problem] = []
         self._spectrum = np.zeros(_SPECTRUM_SIZE // 2 + 1)
+        self._clipped: list[tuple[int, NDArray[np.intp]]] = []
 
     @property
     def bandwidth_hz(self) -> float:
-        """The highest frequency at which the average spectrum is within 65 dB of its peak."""
-        audible = np.flatnonzero(self._spectrum > self._spectrum.max() * 10 ** (-_BANDWIDTH_RANGE_DB / 10))
-        return float(audible[-1] * self.rate / _SPECTRUM_SIZE) if len(audible) else 0.0
+        return bandwidth_of(self._spectrum, self.rate)
+
+    @property
+    def lossy_kbps(self) -> float | None:
+        """The bit rate of a codec that throws sound away."""
+        return self._lossy_bytes / 125 / self.duration_s if self._lossy_bytes and self.duration_s else None
+
+    def clipped_frames(self, channel: int | None = None) -> NDArray[np.intp]:
+        """The frames of the 10 ms grid in which a peak is cut flat, in one channel or in any."""
+        found = [frames for where, frames in self._clipped if channel in (None, where)]
+        return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
 
     def blocks(self) -> Iterator[Floats]:
         """A few seconds at a time at `RATE`, with one column for each channel."""
-        stream = None
+        stream, position = None, 0
         for block in self._at_own_rate():
             if not np.isfinite(block).all():
                 block = np.nan_to_num(block, posinf=0, neginf=0)
             self._add_to_spectrum(block)
+            for channel in range(self.channels):
+                self._clipped.append((channel, clipped_frames(block[:, channel], self.rate, start=position)))
+            position += len(block)
             if self.rate == RATE:
                 yield block
             else:
@@ -111,9 +126,10 @@ class Media:
         return stream
 
     def _frames(self, container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
-        damaged = False
+        damaged, lossy = False, stream.codec_context.codec.lossy
         try:
             for packet in container.demux(stream):
+                self._lossy_bytes += packet.size * lossy
                 try:
                     yield from packet.decode()
                 except av.FFmpegError:

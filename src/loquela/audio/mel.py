@@ -6,7 +6,8 @@ import numpy as np
 from scipy import fft
 
 from loquela.audio.sound import RATE, Floats, Sound
-from loquela.audio.spectra import HERTZ, Frames, decibels, power_spectra
+from loquela.audio.frames import Frames
+from loquela.audio.spectra import HERTZ, decibels, power_spectra
 
 _LINEAR_TO_HZ, _LINEAR_MELS = 1000, 15
 _LOG_STEP = np.log(6.4) / 27

@@ -9,7 +9,8 @@ from numba import njit
 from scipy import fft
 
 from loquela.audio.sound import RATE, Floats, Sound
-from loquela.audio.spectra import BATCH, Frames, power_of
+from loquela.audio.frames import Frames
+from loquela.audio.spectra import BATCH, power_of
 
 CEILING_HZ = 600
 _CANDIDATES = 7

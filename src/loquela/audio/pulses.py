@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from loquela.audio.frames import Frames, runs_of
 from loquela.audio.lpc import Doubles
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
 
@@ -15,14 +16,14 @@ _AMPLITUDE_REACH = 0.2
 def find_pulses(sound: Sound, pitch: Floats) -> tuple[Doubles, Doubles]:
     """The time in seconds of each cycle of the voiced frames, and its amplitude (NaN for the first and last)."""
     samples = sound.resampled(RATE).samples.astype(np.float64)
-    edges = np.flatnonzero(np.diff(~np.isnan(pitch), prepend=False, append=False)).reshape(-1, 2)
+    edges = runs_of(~np.isnan(pitch))
     places = np.zeros(int(2 * np.nansum(pitch) / FRAMES_PER_SECOND) + 4 * len(edges))
     places = np.sort(places[: _follow(samples, pitch.astype(np.float64), edges, places)])
     return places / RATE, _amplitudes(samples, places)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _follow(samples: Doubles, pitch: Doubles, runs: Doubles, places: Doubles) -> int:
+def _follow(samples: Doubles, pitch: Doubles, runs: Frames, places: Doubles) -> int:
     """From the highest peak in the middle of each voiced run, step outwards a cycle at a time. Returns the count."""
     count, covered = 0, -1e9
     for run in range(len(runs)):

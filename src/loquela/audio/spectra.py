@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import fft
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import RATE, Floats, Sound
-
-Frames = NDArray[np.intp]
 
 FFT_SIZE = 512
 HERTZ = np.arange(FFT_SIZE // 2 + 1) * RATE / FFT_SIZE

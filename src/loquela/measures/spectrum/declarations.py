@@ -1,0 +1,65 @@
+"""The measures of the spectrum's shape and of its changes."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from loquela.measures.declaration import Measure
+from loquela.measures.own_sound import MINIMUM, NEEDS
+
+COEFFICIENTS = range(1, 13)
+BANDS = {f"band_{low}_{high}": (low, high) for low, high in pairwise((50, 250, 500, 1000, 2000, 4000, 8000))}
+SCALES_MS = (10, 50, 200)
+ROLLOFFS_PCT = (25, 50, 75, 90)
+THIRD_OCTAVES_HZ = (200, 250, 315, 400, 500, 630, 800, 1000, 1250, 1600, 2000, 2500, 3150, 4000, 5000, 6300)
+
+_LEE, _BONE = "Lee et al. §3.2", "Bone et al. 2013"
+_LEVELS = {"energy": "the whole spectrum"} | {name: f"{low}-{high} Hz" for name, (low, high) in BANDS.items()}
+
+# fmt: off
+CONTOURS: tuple[tuple[str, str, str, str, str, str], ...] = (
+    ("log_energy", "_db", "Log energy", "dB", "the frame's level re full scale", _LEE),
+    *((f"mfcc_{n}", "", f"MFCC {n}", "coefficient", f"mel-frequency cepstral coefficient {n}", _LEE)
+      for n in COEFFICIENTS),
+    *((f"rasta_plp_{n}", "", f"RASTA-PLP {n}", "coefficient", f"RASTA-PLP cepstral coefficient {n}",
+       f"Hermansky and Morgan 1994; {_BONE}") for n in COEFFICIENTS),
+    *((name, "_db", f"Share of {_LEVELS[name]}", "dB", f"the level of {_LEVELS[name]} relative to the frame's", _BONE)
+      for name in BANDS),
+    *((f"rolloff_{share}", "_hz", f"{share}% roll-off", "Hz",
+       f"the frequency below which {share}% of the frame's energy lies", _BONE) for share in ROLLOFFS_PCT),
+    ("spectral_flatness", "_db", "Spectral flatness", "dB", "the mel bands' geometric mean over their mean", _BONE),
+    ("spectral_roughness", "_db", "Spectral roughness", "dB",
+     "how far the mel bands lie from the mean of their two neighbours (low is smooth)", _BONE),
+    *(row for ms in SCALES_MS for row in (
+        *((f"{name}_change_{ms}ms", "_db", f"Change of {words} in {ms} ms", "dB",
+           f"the absolute change over {ms} ms in the level of {words}", _BONE) for name, words in _LEVELS.items()),
+        (f"spectral_flux_{ms}ms", "_db", f"Spectral flux in {ms} ms", "dB",
+         f"the mel bands' mean absolute change over {ms} ms, less that of the level", _BONE),
+    )),
+)
+"""What is measured in each frame: stem, suffix, label, unit, meaning and reference, in the order of `contours.py`."""
+
+_OF_CONTOURS = tuple(
+    Measure(f"{stem}_{key}{suffix}", f"{label}, {words}", unit, f"The {words} of {meaning}, over speech.", reference)
+    for stem, suffix, label, unit, meaning, reference in CONTOURS
+    for key, words in (("mean", "mean"), ("sd", "standard deviation"))
+)
+_OF_AVERAGE = (
+    Measure("spectral_centroid_hz", "Spectral centre of gravity", "Hz",
+            "The mean frequency of the long-term average spectrum, weighted by power."),
+    Measure("spectral_spread_hz", "Spectral spread", "Hz", "The standard deviation around that centre of gravity."),
+    Measure("spectral_slope_db", "Spectral slope", "dB/octave",
+            "The slope of the long-term spectrum's power per Hz, over third octaves from 200 to 5000 Hz."),
+    Measure("alpha_ratio_db", "Alpha ratio", "dB", "The long-term energy of 1000-5000 Hz over that of 50-1000 Hz.",
+            "Frøkjær-Jensen and Prytz 1976"),
+    Measure("hammarberg_db", "Hammarberg index", "dB",
+            "The long-term spectrum's peak below 2000 Hz over its peak in 2000-5000 Hz.", "Hammarberg et al. 1980"),
+    *(Measure(f"ltas_{hertz}_db", f"Long-term level at {hertz} Hz", "dB",
+              f"The energy of the third octave around {hertz} Hz, relative to that of the whole spectrum.", _BONE)
+      for hertz in THIRD_OCTAVES_HZ),
+)
+_CAUTION = Measure("spectrum_caution", "Caution on the spectral measures", "text",
+                   "Says so where the recording lacks its high frequencies.", needs=NEEDS, about_recording=True)
+# fmt: on
+
+OF_CONTOURS = tuple(replace(measure, needs=NEEDS, minimum=MINIMUM) for measure in _OF_CONTOURS)
+MEASURES = (_CAUTION, *(replace(measure, needs=NEEDS, minimum=MINIMUM) for measure in _OF_AVERAGE), *OF_CONTOURS)

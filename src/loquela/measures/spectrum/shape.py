@@ -1,0 +1,105 @@
+"""The long-term average spectrum, and statistics of cepstra, band energies and their changes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import ArrayLike, NDArray
+
+from loquela.audio.bandwidth import bandwidth_of
+from loquela.audio.sound import RATE, Floats
+from loquela.measures.declaration import Caution, Column, Missing, Part, Sample, Value
+from loquela.measures.own_sound import unclipped_sound
+from loquela.measures.spectrum.declarations import BANDS, MEASURES, OF_CONTOURS, THIRD_OCTAVES_HZ
+
+FIGURE_HZ = np.geomspace(80, 7600, 80)
+
+_FULL_BAND_HZ = 6500
+_FEWEST_FRAMES = 3
+_SLOPE_TO_HZ = 5000
+
+_NARROW = Caution(
+    "narrow band",
+    f"The recording holds nothing above some frequency under {_FULL_BAND_HZ} Hz, which changes its spectral measures.",
+    "Compare only with recordings that were made alike, or record at 16 kHz or more.",
+)
+_CUT_OFF = Missing("The recording does not reach these frequencies.", "Record at 16 kHz or more, without compression.")
+_TOO_SHORT = Missing("The speech never runs on for as long as this change takes.", "Record a longer sample.")
+_REACH_HZ = {
+    **dict.fromkeys(("spectral_slope_db", "alpha_ratio_db", "hammarberg_db"), 4500.0),
+    **{f"ltas_{hertz}_db": 1.05 * hertz for hertz in THIRD_OCTAVES_HZ},
+    **{m.name: 1.5 * low for band, (low, _) in BANDS.items() for m in OF_CONTOURS if m.name.startswith(f"{band}_")},
+}
+"""The bandwidth without which a measure is of nothing."""
+
+
+class Shape(Struct):
+    sums: list[list[float]]
+    """The counts, sums and sums of squares of the contours."""
+    spectrum: Floats
+    """It sums to the number of frames, so that pooling gives a louder recording no more weight."""
+
+
+def observe(sample: Sample) -> tuple[Shape | Missing, dict[str, Column]]:
+    own = unclipped_sound(sample)
+    if isinstance(own, Missing):
+        return own, {}
+    from loquela.measures.spectrum.contours import Contours
+
+    found = Contours(own)
+    return Shape(found.sums.tolist(), np.asarray(found.spectrum * found.sums[0, 0] / found.spectrum.sum(), "f")), {}
+
+
+def pool(samples: Sequence[Shape]) -> dict[str, Value]:
+    """All the samples' frames together."""
+    count, total, squares = np.sum([sample.sums for sample in samples], axis=0)
+    count = np.where(count >= _FEWEST_FRAMES, count, np.nan)
+    spread = np.sqrt(np.maximum(0, squares - total**2 / count) / (count - 1))
+    statistics = np.column_stack([total / count, spread]).ravel().tolist()
+    values: dict[str, Value] = {
+        measure.name: value if value == value else _TOO_SHORT
+        for measure, value in zip(OF_CONTOURS, statistics, strict=True)
+    }
+    values |= _of_average(_average(samples))
+    bandwidth_hz = min(bandwidth_of(sample.spectrum, RATE) for sample in samples)
+    if bandwidth_hz < _FULL_BAND_HZ:
+        values["spectrum_caution"] = _NARROW
+    return values | {name: _CUT_OFF for name, reach_hz in _REACH_HZ.items() if reach_hz > bandwidth_hz}
+
+
+def _average(samples: Sequence[Shape]) -> NDArray[np.float64]:
+    spectrum = np.sum([sample.spectrum for sample in samples], axis=0, dtype=np.float64)
+    return np.asarray(spectrum / spectrum.sum())
+
+
+def _share_db(spectrum: NDArray[np.float64], low_hz: ArrayLike, high_hz: ArrayLike) -> NDArray[np.float64]:
+    """The energy between two frequencies, which may cut through a bin."""
+    tops, below = (np.arange(len(spectrum)) + 0.5) * RATE / 2 / (len(spectrum) - 1), np.cumsum(spectrum)
+    low, high = (np.interp(np.asarray(hertz, float), tops, below) for hertz in (low_hz, high_hz))
+    return np.asarray(10 * np.log10(high - low + 1e-15))
+
+
+def _of_average(spectrum: NDArray[np.float64]) -> dict[str, float]:
+    hertz, centres = np.linspace(0, RATE / 2, len(spectrum)), np.array(THIRD_OCTAVES_HZ)
+    thirds = _share_db(spectrum, centres * 2 ** (-1 / 6), centres * 2 ** (1 / 6))
+    sloping = centres <= _SLOPE_TO_HZ
+    centroid = float(spectrum @ hertz)
+    low_peak, high_peak = spectrum[hertz < 2000].max(), spectrum[(hertz >= 2000) & (hertz < 5000)].max()
+    return {
+        "spectral_centroid_hz": centroid,
+        "spectral_spread_hz": float(np.sqrt(spectrum @ (hertz - centroid) ** 2)),
+        "spectral_slope_db": float(
+            np.polyfit(np.log2(centres[sloping]), (thirds - 10 * np.log10(centres))[sloping], 1)[0]
+        ),
+        "alpha_ratio_db": float(_share_db(spectrum, 1000, 5000) - _share_db(spectrum, 50, 1000)),
+        "hammarberg_db": float(10 * np.log10(low_peak / (high_peak + 1e-15))),
+        **{f"ltas_{centre}_db": level for centre, level in zip(THIRD_OCTAVES_HZ, thirds.tolist(), strict=True)},
+    }
+
+
+def illustrate(samples: Sequence[Shape]) -> dict[str, list[float]]:
+    """The share of the energy in the 100 Hz around each of `FIGURE_HZ`, in dB."""
+    return {"long_term_spectrum": _share_db(_average(samples), FIGURE_HZ - 50, FIGURE_HZ + 50).round(1).tolist()}
+
+
+PART = Part("spectrum", "spectrum", MEASURES, Shape, observe, pool, illustrate, needs_audio=True)

@@ -1,0 +1,100 @@
+"""The `voice` family: jitter, shimmer, harmonicity, cepstral peak prominence and voice breaks (Lee et al. §3.2)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from loquela.audio.sound import FRAMES_PER_SECOND
+from loquela.measures.declaration import Column, Missing, Part, Sample, Value
+from loquela.measures.own_sound import CLIPPED, MOST_CLIPPED_PCT, OwnSound, own_sound
+from loquela.measures.voice.cautions import Setting, caution_for
+from loquela.measures.voice.declarations import MEASURES, OF_RECORDING, OF_VOICE
+
+_FORMULAS: dict[str, tuple[str, str | None]] = {
+    "jitter_local_pct": ("period_step", "period"),
+    "jitter_rap_pct": ("period_of_3", "period"),
+    "jitter_ppq5_pct": ("period_of_5", "period"),
+    "shimmer_local_pct": ("amplitude_step", "amplitude"),
+    "shimmer_local_db": ("amplitude_step_db", None),
+    **{f"shimmer_apq{points}_pct": (f"amplitude_of_{points}", "amplitude") for points in (3, 5, 11)},
+    **{f"{term}_db": (term, None) for term in ("hnr", "cpps", "cpps_voiced", "cpp", "cpp_voiced")},
+}
+"""Each is the mean of one term, or that as a percentage of another's."""
+_FEWEST_TERMS = 3
+
+_TOO_FEW = Missing(
+    "The voice never runs on for long enough: this needs a few regular periods in a row, or 0.2 s for the cepstrum.",
+    "Record a longer sample, such as a sustained vowel.",
+)
+_NO_PAUSE = Missing(
+    "The recording has no pause in which the room can be heard, so its noise and echo are unknown.",
+    "Leave a second or two of quiet before and after the voice.",
+)
+
+
+class Voice(Struct):
+    terms: dict[str, tuple[float, float]]
+    """The sum and the count of each; none where the sample is clipped."""
+    setting: Setting
+
+
+def observe(sample: Sample) -> tuple[Voice | Missing, dict[str, Column]]:
+    own = own_sound(sample)
+    if isinstance(own, Missing):
+        return own, {}
+    from loquela.measures.voice.terms import Terms
+
+    clipped = own.clipped_pct > MOST_CLIPPED_PCT
+    if clipped[-1]:
+        return Voice({}, _setting(own)), {}
+    sums = Terms(own).sums
+    columns = {
+        measure.name: own.column(sample, np.where(clipped[:-1], np.nan, _formula(measure.name, sums)))
+        for measure in OF_VOICE
+        if measure.per_utterance
+    }
+    # Amplitudes are in units of their own mean, so that pooling gives a louder recording no more weight.
+    total, count = sums["amplitude"].sum(axis=1)
+    for term in ("amplitude", *(term for term, whole in _FORMULAS.values() if whole == "amplitude")):
+        sums[term][0] *= count / total if total else 1
+    return Voice({term: tuple(rows.sum(axis=1).tolist()) for term, rows in sums.items()}, _setting(own)), columns
+
+
+def _setting(own: OwnSound) -> Setting:
+    from loquela.audio.conditions import estimate_conditions
+
+    found, media = estimate_conditions(own.sound, own.tracks, np.flatnonzero(own.voiced)), own.sound.media
+    facts = {measure.name: getattr(found, measure.name) for measure in OF_RECORDING}
+    return Setting(facts, found.bandwidth_hz, media.lossy_kbps if media else None)
+
+
+def _formula(name: str, sums: Mapping[str, NDArray[np.float64]]) -> NDArray[np.float64]:
+    def mean(term: str) -> NDArray[np.float64]:
+        total, count = sums[term]
+        return np.asarray(total / np.where(count >= _FEWEST_TERMS, count, np.nan))
+
+    term, whole = _FORMULAS[name]
+    return 100 * mean(term) / mean(whole) if whole else mean(term)
+
+
+def pool(samples: Sequence[Voice]) -> dict[str, Value]:
+    """All the samples' periods and frames together, less those of clipped samples."""
+    usable = [sample for sample in samples if sample.terms]
+    values: dict[str, Value] = dict.fromkeys((measure.name for measure in OF_VOICE), CLIPPED)
+    if usable:
+        sums = {term: np.sum([sample.terms[term] for sample in usable], axis=0) for term in usable[0].terms}
+        values |= {name: _TOO_FEW if np.isnan(value := _formula(name, sums)) else float(value) for name in _FORMULAS}
+        values["voice_breaks"] = int(sums["break"][1])
+        values["voice_breaks_pct"] = float(100 * sums["break"][0] * FRAMES_PER_SECOND / sums["frame"][1])
+    settings = [sample.setting for sample in usable or samples]
+    for measure in OF_RECORDING:
+        known = [value for setting in settings if (value := setting.facts[measure.name]) is not None]
+        values[measure.name] = float(np.median(known)) if known else _NO_PAUSE
+    if caution := caution_for(settings):
+        values["voice_caution"] = caution
+    return values
+
+
+PARTS = (Part("voice", "voice", MEASURES, Voice, observe, pool, needs_audio=True),)
