@@ -1,6 +1,6 @@
 """The target speaker's own sound, read a piece at a time, for the measures that need more than the tracks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -113,13 +113,13 @@ class OwnSound:
             sound = self.sound.read(start / FRAMES_PER_SECOND, end / FRAMES_PER_SECOND)
             yield Piece(Sound(sound.samples - sound.samples.mean(), sound.rate), slice(start, end), these - start)
 
-    def column(self, sample: Sample, values: Sequence[float] | NDArray[np.float64]) -> Column:
+    def column(self, sample: Sample, values: NDArray[np.number]) -> Column:
         """One value for each stretch as a column of the transcript's utterances; empty where it has too little voice."""
         column: Column = [None] * len(sample.transcript.utterances)
         enough = np.bincount(self.stretch[self.voiced], minlength=len(self.utterances)) >= FEWEST_FRAMES
-        for index, value, kept in zip(self.utterances, values, enough & np.isfinite(values), strict=True):
+        for index, value, kept in zip(self.utterances, values.tolist(), enough & np.isfinite(values), strict=True):
             if index is not None and kept:
-                column[index] = float(value)
+                column[index] = value
         return column
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
@@ -77,8 +78,8 @@ def observe(sample: Sample) -> tuple[Vowels | Missing, dict[str, Column]]:
             elif len(rows) >= _FEWEST_FRAMES:
                 tokens[symbol].append(np.median(rows[len(rows) // 4 : len(rows) - len(rows) // 4, :2], axis=0))
     medians = [np.median(distances[number]) if number in distances else np.nan for number in range(len(own.utterances))]
-    found = Vowels({symbol: np.array(rows) for symbol, rows in tokens.items()}, sum(distances.values(), []))
-    return found, {_R_NAME: own.column(sample, medians)}
+    found = Vowels({symbol: np.array(rows) for symbol, rows in tokens.items()}, list(chain(*distances.values())))
+    return found, {_R_NAME: own.column(sample, np.array(medians))}
 
 
 def _phones(sample: Sample, own: OwnSound) -> list[tuple[int, str, Frames]]:
