@@ -10,8 +10,9 @@ _EDGES_HZ = np.array([250, 500, 875, 1500, 2440, 3500])
 _TO_BANDS = np.asarray((HERTZ[:, None] >= _EDGES_HZ[:-1]) & (HERTZ[:, None] < _EDGES_HZ[1:]), np.float32)
 _COMPRESSION = 0.3
 _FIRST_WIDTH, _FIRST_DIP_DB = 1.5, 2.0
-_DIP_DB = 1.2
-_WIDTH_PER_SYLLABLE, _WIDTHS = 1 / 14, (0.8, 4.0)
+_SYLLABLES, _DIPS_DB = (20, 60), (1.2, 5.0)
+_WIDTHS_PER_SYLLABLE, _WIDTHS = 14, (0.8, 4.0)
+"""Widths and syllables are in frames."""
 
 
 def sonority(power: Floats) -> Floats:
@@ -20,10 +21,11 @@ def sonority(power: Floats) -> Floats:
 
 
 def find_nuclei(levels: Floats, voiced: Mask) -> Frames:
-    """A first count gives the tempo, and the slower that is, the more the levels are smoothed for the second."""
+    """A first count gives the tempo. The slower it is, the more the second smooths, and the deeper a dip must be."""
     first = _peaks(_smoothed(levels, _FIRST_WIDTH), _FIRST_DIP_DB)
-    width = np.clip(_WIDTH_PER_SYLLABLE * voiced.sum() / max(1, voiced[first].sum()), *_WIDTHS)
-    peaks = _peaks(_smoothed(levels, width), _DIP_DB)
+    syllable = voiced.sum() / max(1, voiced[first].sum())
+    width, dip_db = np.clip(syllable / _WIDTHS_PER_SYLLABLE, *_WIDTHS), np.interp(syllable, _SYLLABLES, _DIPS_DB)
+    peaks = _peaks(_smoothed(levels, width), dip_db)
     return peaks[voiced[peaks]]
 
 

@@ -25,6 +25,7 @@ _FEWEST_TOKENS, _FEWEST_FRAMES, _FEWEST_VOWELS = 3, 3, 3
 _R_NAME = "r_f3_f2_hz"
 
 _FEW = Missing(f"The speaker has under {_FEWEST_TOKENS} measurable tokens of a vowel that this needs.", "Record more.")
+_NO_PHONES = Missing("There are no aligned words, so it is not known which vowel is where.", "Add a transcript.")
 _NO_R = Missing("The speaker has no voiced English /r/ that could be measured.", "Record words with /r/.")
 
 _EACH = f"{_FEWEST_TOKENS} of each corner vowel"
@@ -59,24 +60,25 @@ class Vowels(Struct):
 
 
 def observe(sample: Sample) -> tuple[Vowels | Missing, dict[str, Column]]:
+    if not any(token.phones for utterance in sample.utterances for token in utterance.tokens):
+        return _NO_PHONES, {}
     own = unclipped_sound(sample)
     if isinstance(own, Missing):
         return own, {}
-    phones = _phones(sample, own)
+    from loquela.measures.spectrum.tracking import own_formants
+
+    phones, wanted = _phones(sample, own), np.zeros(len(own.voiced), bool)
+    for _, _, frames in phones:
+        wanted[frames] = True
+    hertz = own_formants(own, wanted).hertz
     tokens: dict[str, list[Floats]] = defaultdict(list)
     distances: dict[int, list[float]] = defaultdict(list)
-    if phones:
-        from loquela.measures.spectrum.tracking import own_formants
-
-        wanted = np.zeros(len(own.voiced), bool)
-        wanted[np.concatenate([frames for _, _, frames in phones])] = True
-        hertz = own_formants(own, wanted).hertz
-        for stretch, symbol, frames in phones:
-            rows = hertz[frames][~np.isnan(hertz[frames, 2])]
-            if len(rows) >= _FEWEST_FRAMES and symbol in _ENGLISH_R:
-                distances[stretch].append(_r_distance(rows))
-            elif len(rows) >= _FEWEST_FRAMES:
-                tokens[symbol].append(np.median(rows[len(rows) // 4 : len(rows) - len(rows) // 4, :2], axis=0))
+    for stretch, symbol, frames in phones:
+        rows = hertz[frames][~np.isnan(hertz[frames, 2])]
+        if len(rows) >= _FEWEST_FRAMES and symbol in _ENGLISH_R:
+            distances[stretch].append(_r_distance(rows))
+        elif len(rows) >= _FEWEST_FRAMES:
+            tokens[symbol].append(np.median(rows[len(rows) // 4 : len(rows) - len(rows) // 4, :2], axis=0))
     medians = [np.median(distances[number]) if number in distances else np.nan for number in range(len(own.utterances))]
     found = Vowels({symbol: np.array(rows) for symbol, rows in tokens.items()}, list(chain(*distances.values())))
     return found, {_R_NAME: own.column(sample, np.array(medians))}
