@@ -88,7 +88,9 @@ def main():
         for kind, name, sound in voices(data_folder(__doc__)):
             for condition, changed, truth in variants(sound, rng):
                 soundfile.write(Path(folder, f"{len(rows)}.wav"), changed.samples, RATE)
-                rows.append({"kind": kind, "voice": name, "condition": condition} | {f"true_{k}": truth[k] for k in truth})
+                rows.append(
+                    {"kind": kind, "voice": name, "condition": condition} | {f"true_{k}": truth[k] for k in truth}
+                )
         found = loquela.analyze(folder, measures=["voice"], transcribe=False, jobs=1).by_recording
     table = pd.DataFrame(rows).join(found.set_index(found["recording"].astype(int)))
     clean = table[table["condition"] == "as recorded"].set_index("voice").loc[table["voice"]].set_index(table.index)
