@@ -23,7 +23,7 @@ from loquela.study.transcripts import one_voice
 def ours(samples):
     """The pitch track too, though the other families share it."""
     sound, transcript = Recorded.of(Sound(samples, RATE)), one_voice()
-    sample = Sample(transcript, transcript.speakers[0].id, LANGUAGES["en"], "salt", track_piece(sound, 0), sound=sound)
+    sample = Sample(transcript, transcript.speakers[0].id, LANGUAGES[0], "salt", track_piece(sound, 0), sound=sound)
     for name in ("voice", "formants", "spectrum", "nuclei"):
         evidence, _ = PARTS[name].observe(sample)
         assert not isinstance(evidence, Missing)

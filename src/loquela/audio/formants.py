@@ -14,7 +14,7 @@ _FORMANTS = 5
 _SIZE = 800
 _WINDOW = np.asarray(np.exp(-48 * np.linspace(-0.5, 0.5, _SIZE) ** 2) - np.exp(-12), np.float32)
 _EMPHASIS_HZ = _MARGIN_HZ = 50
-_OTHER_CEILINGS_HZ = (0, -500, 500, 1000, -1000, 1500)
+_OTHER_CEILINGS_HZ = (0, -500, 500, 1000, -1000)
 _JUMP, _SMOOTH_ENOUGH, _PULL_TO_USUAL = 0.2, 0.01, 4
 
 
@@ -28,10 +28,10 @@ def choose_ceiling(spectra: Floats, *, pitch_hz: float, bandwidth_hz: float = RA
 
     `spectra` are from `formant_spectra`, and most rows should follow on from the one before.
     """
-    usual = ceiling_for(pitch_hz)
+    usual, doubles = ceiling_for(pitch_hz), spectra.astype(np.float64)
 
     def cost(ceiling_hz: int) -> float:
-        steps = np.abs(np.diff(np.log(formants_of(spectra, ceiling_hz, bandwidth_hz)), axis=0))
+        steps = np.abs(np.diff(np.log(formants_of(doubles, ceiling_hz, bandwidth_hz)), axis=0))
         roughness = np.fmin(_JUMP, steps).sum() / max(1, steps.size) + _SMOOTH_ENOUGH
         return float(np.log(roughness) + _PULL_TO_USUAL * np.log(ceiling_hz / usual) ** 2)
 
@@ -48,11 +48,11 @@ def formant_spectra(sound: Sound, frames: Frames | None = None) -> Floats:
     return np.concatenate(list(power_spectra(sound, frames, window=_WINDOW, size=_SIZE)))
 
 
-def formants_of(spectra: Floats, ceiling_hz: float, bandwidth_hz: float = RATE / 2) -> Floats:
+def formants_of(spectra: Floats | Doubles, ceiling_hz: float, bandwidth_hz: float = RATE / 2) -> Floats:
     """Where the recording is cut off below the ceiling, only as many formants are sought as fit below the cut."""
     top_hz = min(ceiling_hz, bandwidth_hz)
-    correlation = _to_correlation(top_hz, 2 * max(3, round(_FORMANTS * top_hz / ceiling_hz))) @ spectra.T
-    hertz = _pole_angles(np.ascontiguousarray(predictors(correlation).T)) * top_hz / np.pi
+    correlation = spectra @ _to_correlation(top_hz, 2 * max(3, round(_FORMANTS * top_hz / ceiling_hz)))
+    hertz = _pole_angles(predictors(correlation)) * top_hz / np.pi
     hertz[(hertz < _MARGIN_HZ) | (hertz > top_hz - _MARGIN_HZ)] = np.nan
     return np.asarray(np.sort(hertz)[:, :3], np.float32)
 
@@ -66,7 +66,7 @@ def _to_correlation(ceiling_hz: float, poles: int) -> Doubles:
     share[0] = 0.5
     angle, pole = np.pi * hertz / ceiling_hz, np.exp(-np.pi * _EMPHASIS_HZ / ceiling_hz)
     emphasis = 1 + pole**2 - 2 * pole * np.cos(angle)
-    return np.asarray(share * emphasis * np.cos(np.outer(np.arange(poles + 1), angle)))
+    return np.asarray((share * emphasis)[:, None] * np.cos(np.outer(angle, np.arange(poles + 1))))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

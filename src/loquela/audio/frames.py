@@ -12,7 +12,8 @@ DIGITAL_SILENCE_DB = -110
 
 def near(marked: Mask, reach: int, *, ends: bool = False) -> Mask:
     """The frames within that many of a marked one. With `ends`, all that lies beyond the ends counts as marked."""
-    counts = np.cumsum(np.pad(marked, (reach + 1, reach), constant_values=ends), dtype=np.int32)
+    beyond = np.full(reach + 1, ends)
+    counts = np.cumsum(np.concatenate([beyond, marked, beyond[1:]]), dtype=np.int32)
     return counts[2 * reach + 1 :] > counts[: -2 * reach - 1]
 
 

@@ -1,19 +1,25 @@
-"""All-pole models of many frames at once (Makhoul 1975)."""
+"""All-pole models (Makhoul 1975)."""
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 Doubles = NDArray[np.float64]
 
 
+@njit(cache=True, nogil=True, error_model="numpy")
 def predictors(correlation: Doubles) -> Doubles:
-    """Levinson's recursion. Each column holds one frame's autocorrelation, and comes back as 1, a1, a2 and so on."""
-    found = np.zeros_like(correlation)
-    found[0] = 1
-    error = correlation[0] * (1 + 1e-9) + 1e-30
-    for order in range(1, len(correlation)):
-        reflection = -np.einsum("ij,ij->j", found[:order], correlation[order:0:-1]) / error
-        reflection = np.clip(reflection, -0.999999, 0.999999)
-        found[1 : order + 1] += reflection * found[order - 1 :: -1]
-        error = error * (1 - reflection**2)
+    """Levinson's recursion. Each row holds one frame's autocorrelation, and comes back as 1, a1, a2 and so on."""
+    found = np.zeros(correlation.shape)
+    for frame in range(len(found)):
+        lags, a = correlation[frame], found[frame]
+        a[0], error = 1, lags[0] * (1 + 1e-9) + 1e-30
+        for order in range(1, len(a)):
+            reflection = 0.0
+            for k in range(order):
+                reflection -= a[k] * lags[order - k]
+            reflection = min(0.999999, max(-0.999999, reflection / error))
+            for k in range(order // 2 + 1):
+                a[k], a[order - k] = a[k] + reflection * a[order - k], a[order - k] + reflection * a[k]
+            error *= 1 - reflection * reflection
     return found

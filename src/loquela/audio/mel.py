@@ -35,5 +35,4 @@ def mfcc(sound: Sound, frames: Frames | None = None, *, count: int = 13, bands: 
 
 
 def cepstrum_of(levels: Floats, count: int) -> Floats:
-    basis = fft.dct(np.eye(levels.shape[1], dtype=np.float32), norm="ortho")[:, :count]
-    return np.asarray(levels @ basis)
+    return np.asarray(fft.dct(levels, norm="ortho")[:, :count])

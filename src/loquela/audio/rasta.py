@@ -17,6 +17,7 @@ _APART = 6 * np.arcsinh(HERTZ[:, None] / 600) - _CENTRES_BARK
 _FILTERS = np.asarray(10 ** np.minimum(0, np.minimum(_APART + 0.5, -2.5 * (_APART - 0.5))), np.float32)
 _SQUARES = (600 * np.sinh(_CENTRES_BARK / 6)) ** 2
 _EQUAL_LOUDNESS = (_SQUARES / (_SQUARES + 1.6e5)) ** 2 * (_SQUARES + 1.44e6) / (_SQUARES + 9.61e6)
+_TO_CORRELATION = np.fft.irfft(np.eye(_BANDS))[:, : ORDER + 1]
 _DECAYS = np.tril(_POLE ** np.abs(np.arange(_BLOCK)[:, None] - np.arange(_BLOCK)))
 
 
@@ -48,8 +49,7 @@ class Rasta:
 def plp_cepstra(bands: Doubles) -> Doubles:
     """Coefficients 1 to 12 of an all-pole model of the bands' loudness, a row for each frame."""
     loudness = np.pad(np.exp(_LOUDNESS_POWER * (bands + np.log(_EQUAL_LOUDNESS))), ((0, 0), (1, 1)), "edge")
-    basis = np.fft.irfft(np.eye(_BANDS))[:, : ORDER + 1]
-    model = predictors(basis.T @ loudness.T)
+    model = np.ascontiguousarray(predictors(loudness @ _TO_CORRELATION).T)
     cepstra = np.zeros_like(model)
     for n in range(1, ORDER + 1):
         cepstra[n] = -model[n] - np.einsum("k,kj,kj->j", np.arange(1, n) / n, cepstra[1:n], model[n - 1 : 0 : -1])
