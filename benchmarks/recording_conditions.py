@@ -78,8 +78,15 @@ def variants(sound, rng):
     for gain in (2, 6, 12):
         yield f"peaks {gain} dB too high", Sound(np.clip(sound.samples / 0.3 * 10 ** (gain / 20), -1, 1), RATE), {}
     yield "sampled at 8 kHz", sound.resampled(8000).resampled(RATE), {"bandwidth_hz": 4000}
-    for codec, kbps in (("opus", 16), ("opus", 24), ("aac", 32), ("mp3", 64)):
-        yield f"{codec}, {kbps} kbit/s", simulation.compress(sound, codec, kbps=kbps), {}
+    for kbps in (16, 24, 32, 64):
+        yield f"Opus, {kbps} kbit/s", sound, {"kbps": kbps}
+
+
+def write(path, sound, kbps):
+    if kbps:
+        soundfile.write(f"{path}.opus", sound.samples, RATE, "OPUS", format="OGG", compression_level=(256 - kbps) / 250)
+    else:
+        soundfile.write(f"{path}.wav", sound.samples, RATE)
 
 
 def main():
@@ -87,7 +94,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for kind, name, sound in voices(data_folder(__doc__)):
             for condition, changed, truth in variants(sound, rng):
-                soundfile.write(Path(folder, f"{len(rows)}.wav"), changed.samples, RATE)
+                write(Path(folder, str(len(rows))), changed, truth.get("kbps"))
                 rows.append(
                     {"kind": kind, "voice": name, "condition": condition} | {f"true_{k}": truth[k] for k in truth}
                 )

@@ -20,7 +20,7 @@ def voice(hertz=120, seconds=1.0, formants=A, *, scale=1.0, jitter=0.0, shimmer=
     while time < seconds - 0.001:
         source[round(time * _FINE)] = 1 + shimmer * rng.normal()
         time += (1 + jitter * rng.normal()) / np.interp(time, [0, seconds], np.broadcast_to(hertz, 2))
-    sections = [[1, -1, 0, 1, -2 * 0.99, 0.99**2]]
+    sections = [[1, -1, 0, 1, -2 * 0.997, 0.997**2]]
     for number, centre in enumerate((*formants, *range(3500, 20_000, 1000))):
         pole = np.exp((2j * centre * scale - (110 + 40 * number)) * np.pi / _FINE)
         sections.append([abs(1 - pole) ** 2, 0, 0, 1, -2 * pole.real, abs(pole) ** 2])

@@ -36,7 +36,7 @@ def test_reverberation():
     dry, small, large = (conditions(samples + noise(SECONDS, 2e-4)) for samples in (TALK, *rooms))
     assert dry.reverberation_s < 0.2 and dry.clarity_db > 20
     assert (small.reverberation_s, large.reverberation_s) == pytest.approx((0.35, 0.8), rel=0.35)
-    assert large.clarity_db < small.clarity_db < 15
+    assert large.clarity_db < small.clarity_db < dry.clarity_db - 5
 
 
 @pytest.mark.parametrize("mains", [50, 60])

@@ -6,7 +6,7 @@ from signals import RATE, noise, silence, vowel, wav
 from voices import A, I, R, U, sound, voice
 
 from loquela.audio.recorded import Recorded
-from loquela.formats.registry import read_transcript
+from loquela.formats.registry import read_file
 from loquela.language import language_named
 from loquela.measures.declaration import Missing, Sample
 from loquela.measures.spectrum import vowels
@@ -45,7 +45,7 @@ def test_the_vowel_space_shrinks_with_mumbling_but_not_with_size_or_length(analy
 
 
 def test_the_long_term_spectrum_of_known_harmonics(measure):
-    tone = vowel(400, harmonics=(1, 0, 0, 0.1)) + noise(1, 1e-3)
+    tone = vowel(400, harmonics=(1, 0, 0, 0.1)) + noise(1, 5e-3)
     row = measure({"a.wav": wav(silence(1), tone, silence(1))}, **ALONE)
     levels = (row.alpha_ratio_db, row.ltas_1600_db, row.band_1000_2000_mean_db, row.log_energy_mean_db)
     assert levels == pytest.approx((-20, -20, -20, 20 * np.log10(tone.std())), abs=1)
@@ -62,14 +62,14 @@ def test_energy_changes_at_each_time_scale(measure):
 def test_bands_that_a_telephone_lacks_are_missing(analyze):
     analysis = analyze({"a.wav": wav(sound(said([A] * 3)).resampled(8000).samples, rate=8000)}, **ALONE)
     row = analysis.by_recording.iloc[0]
-    assert row[["ltas_5000_db", "band_4000_8000_mean_db", "alpha_ratio_db"]].isna().all()
+    assert row[["ltas_5000_db", "band_4000_7500_mean_db", "alpha_ratio_db"]].isna().all()
     assert row.spectrum_caution == "narrow band" and "does not reach" in causes(analysis)
     assert (row.f1_median_hz, row.f2_median_hz, row.f3_median_hz) == pytest.approx(A, rel=0.06)
 
 
 def aligned(study, symbols, formants, offset_s=0.5):
     """A sample of one word whose phones last 0.3 s each."""
-    transcript = read_transcript(study({"a.cha": chat(f"CHI: word . 0-{0.3 * len(symbols):.1f}")}) / "a.cha")
+    transcript = read_file(study({"a.cha": chat(f"CHI: word . 0-{0.3 * len(symbols):.1f}")}) / "a.cha")
     (utterance,) = transcript.utterances
     phones = tuple(Phone(symbol, Span(0.3 * n, 0.3 * n + 0.3)) for n, symbol in enumerate(symbols))
     utterance = replace(utterance, tokens=(replace(utterance.tokens[0], phones=phones),))

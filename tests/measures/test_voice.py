@@ -150,7 +150,7 @@ def test_a_recording_that_cannot_support_the_measures_says_so(analyze):
     analysis = analyze(files, **ALONE)
     table = analysis.by_recording.set_index("recording")
     assert pd.isna(table.voice_caution["clean"]) and table.hnr_db.notna().all()
-    assert all(name in caution for name, caution in table.voice_caution.drop("clean").items())
+    assert [name for name, caution in table.voice_caution.items() if name not in str(caution)] == ["clean"]
     assert "the room echoes" in causes(analysis)
     pages = [path.read_text() for path in (analysis.folder / "participants").iterdir()]
     assert sum("⚠ reverberation" in page for page in pages) == 1

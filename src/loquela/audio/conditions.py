@@ -17,6 +17,7 @@ _BLOCK = 8 * FRAMES_PER_SECOND
 _MOST_BLOCKS = 40
 _CLEAR_OF_VOICE = 5
 _FEWEST_PAUSE_FRAMES = 10
+_VOICE_DB = 28
 _STEADY_DB = 6
 _HUM_WINDOW = np.hanning(RATE // 4).astype(np.float32)
 _HUM_STEP_HZ = 2
@@ -49,6 +50,8 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
     Noise and hum are taken from all pauses. Of a long recording, some five minutes are read, evenly spread.
     """
     voiced = ~np.isnan(tracks.pitch)
+    if voiced.any() and (frames is None or len(frames)):  # what is periodic far below the voices is hum, or a talker in the background
+        voiced &= tracks.intensity > np.quantile(tracks.intensity[voiced if frames is None else frames], 0.9) - _VOICE_DB
     speech = np.flatnonzero(voiced) if frames is None else frames[voiced[frames]]
     pauses = ~near(voiced, _CLEAR_OF_VOICE)
     noise_db = _noise_level(tracks.intensity[pauses])

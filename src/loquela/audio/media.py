@@ -54,8 +54,8 @@ class Media:
         found = [frames for where, frames in self._clipped if channel in (None, where)]
         return np.unique(np.concatenate([np.zeros(0, np.intp), *found]))
 
-    def blocks(self) -> Iterator[Floats]:
-        """A few seconds at a time at `RATE`, with one column for each channel."""
+    def blocks(self, rate: int = RATE) -> Iterator[Floats]:
+        """A few seconds at a time at that rate, with one column for each channel."""
         stream, position = None, 0
         for block in self._at_own_rate():
             if not np.isfinite(block).all():
@@ -64,10 +64,10 @@ class Media:
             for channel in range(self.channels):
                 self._clipped.append((channel, clipped_frames(block[:, channel], self.rate, start=position)))
             position += len(block)
-            if self.rate == RATE:
+            if self.rate == rate:
                 yield block
             else:
-                stream = stream or soxr.ResampleStream(self.rate, RATE, self.channels)
+                stream = stream or soxr.ResampleStream(self.rate, rate, self.channels)
                 yield stream.resample_chunk(block)
         if stream:
             yield stream.resample_chunk(np.zeros((0, self.channels), np.float32), last=True)

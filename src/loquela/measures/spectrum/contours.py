@@ -8,7 +8,7 @@ from loquela.audio.rasta import Rasta, critical_bands, plp_cepstra
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.audio.spectra import HERTZ, decibels, power_spectra
 from loquela.measures.own_sound import OwnSound
-from loquela.measures.spectrum.declarations import BANDS, COEFFICIENTS, CONTOURS, ROLLOFFS_PCT, SCALES_MS
+from loquela.measures.spectrum.declarations import BANDS, COEFFICIENTS, CONTOURS, ROLLOFFS_PCT, SCALES_MS, TOP_HZ
 
 _LIMITS = [(0, np.inf), *BANDS.values()]
 _TO_BANDS = np.array([(low <= HERTZ) & (high > HERTZ) for low, high in _LIMITS], np.float32).T
@@ -23,8 +23,9 @@ class Contours:
         self._rasta = Rasta()
         for piece in own.pieces(own.sounding):
             power = np.concatenate(list(power_spectra(piece.sound, piece.frames)))
+            power[:, HERTZ > TOP_HZ] = 0
             self.spectrum += np.ones(len(power), np.float32) @ power
-            levels, mel = decibels(power @ _TO_BANDS), power @ mel_filters()
+            levels, mel = decibels(power @ _TO_BANDS), power @ mel_filters(top_hz=TOP_HZ)
             log_mel = decibels(mel)
             found = [self._of_frames(power, levels, mel, log_mel)]
             for scale in SCALES_MS:

@@ -6,8 +6,10 @@ from itertools import pairwise
 from loquela.measures.declaration import Measure
 from loquela.measures.own_sound import MINIMUM, NEEDS
 
+TOP_HZ = 7500
+"""Above this, resampling to 16 kHz leaves its mark."""
 COEFFICIENTS = range(1, 13)
-BANDS = {f"band_{low}_{high}": (low, high) for low, high in pairwise((50, 250, 500, 1000, 2000, 4000, 8000))}
+BANDS = {f"band_{low}_{high}": (low, high) for low, high in pairwise((50, 250, 500, 1000, 2000, 4000, TOP_HZ))}
 SCALES_MS = (10, 50, 200)
 ROLLOFFS_PCT = (25, 50, 75, 90)
 THIRD_OCTAVES_HZ = (200, 250, 315, 400, 500, 630, 800, 1000, 1250, 1600, 2000, 2500, 3150, 4000, 5000, 6300)

@@ -12,7 +12,7 @@ from loquela.measures.declaration import Caution, Column, Missing, Part, Sample,
 from loquela.measures.own_sound import unclipped_sound
 from loquela.measures.spectrum.declarations import BANDS, MEASURES, OF_CONTOURS, THIRD_OCTAVES_HZ
 
-FIGURE_HZ = np.geomspace(80, 7600, 80)
+FIGURE_HZ = np.geomspace(80, 7400, 80)
 
 _FULL_BAND_HZ = 6500
 _FEWEST_FRAMES = 3

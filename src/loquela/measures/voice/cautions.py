@@ -7,8 +7,8 @@ from msgspec import Struct
 from loquela.measures.declaration import Caution
 
 LEAST_SNR_DB = 25
-LEAST_CLARITY_DB = 15
-MOST_CLIPPED_PCT = 3
+LEAST_CLARITY_DB = 18
+MOST_CLIPPED_PCT = 5
 LEAST_BANDWIDTH_HZ = 4300
 LEAST_KBPS = 30
 

@@ -12,7 +12,7 @@ from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 
 Series = tuple[str, str, Sequence[Participant]]
 """A label, a colour, and whose figures are averaged."""

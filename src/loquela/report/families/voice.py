@@ -9,7 +9,7 @@ from markupsafe import Markup
 from loquela.measures.voice.declarations import MEASURES
 from loquela.report.html import render
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 from loquela.study.pooling import Measured
 
 _OF_VOICE = {"jitter_local_pct": "Jitter", "shimmer_local_pct": "Shimmer", "hnr_db": "HNR", "cpps_voiced_db": "CPPS"}
