@@ -1,9 +1,13 @@
 """Synthetic voices whose formants, jitter and shimmer are known."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy import signal
 from signals import RATE
 
+import loquela
+from loquela.audio.recorded import Recorded
 from loquela.audio.sound import Sound
 
 A, I, U, R = (730, 1090, 2440), (270, 2290, 3010), (300, 870, 2240), (490, 1350, 1690)  # noqa: E741
@@ -32,6 +36,11 @@ def syllables(count, *, each_s=0.22, hertz=200, scale=1.15, rate=RATE):
     """Vowels in turn, with a dip in loudness between them."""
     parts = [voice((hertz, hertz * 0.93), each_s, (A, I, U)[n % 3], scale=scale, rate=rate) for n in range(count)]
     return np.concatenate([part * (0.1 + 0.9 * np.sin(np.linspace(0, np.pi, len(part))) ** 0.5) for part in parts])
+
+
+def read_aloud(seconds=16):
+    """Synthesised sentences from the example study."""
+    return Recorded.open(Path(loquela.__file__).with_name("example") / "S01.opus").read(0, seconds)
 
 
 def sound(*parts):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from signals import RATE, noise, silence, vowel, wav
-from voices import sound, syllables, voice
+from voices import read_aloud, sound, syllables, voice
 
 from loquela.audio.clipping import clipped_frames
 from loquela.audio.conditions import estimate_conditions
@@ -32,8 +32,8 @@ def test_what_a_recording_does_not_show_is_unknown(samples):
 
 
 def test_reverberation():
-    rooms = [reverberate(sound(TALK), np.random.default_rng(0), rt60_s=time).samples for time in (0.35, 0.8)]
-    dry, small, large = (conditions(samples + noise(SECONDS, 2e-4)) for samples in (TALK, *rooms))
+    rooms = [reverberate(read_aloud(), np.random.default_rng(0), rt60_s=time).samples for time in (0.35, 0.8)]
+    dry, small, large = (conditions(samples + noise(16, 2e-4)) for samples in (read_aloud().samples, *rooms))
     assert dry.reverberation_s < 0.2 and dry.clarity_db > 20
     assert (small.reverberation_s, large.reverberation_s) == pytest.approx((0.35, 0.8), rel=0.35)
     assert large.clarity_db < small.clarity_db < dry.clarity_db - 5

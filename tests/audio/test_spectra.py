@@ -5,13 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import linalg, signal
 from signals import noise, silence, vowel
-from voices import A, I, sound, syllables, voice
+from voices import A, I, read_aloud, sound, syllables, voice
 
 from loquela.audio.formants import choose_ceiling, formant_spectra, track_formants
 from loquela.audio.lpc import predictors
 from loquela.audio.mel import log_mel, mfcc
+from loquela.audio.pitch import track_pitch
 from loquela.audio.rasta import Rasta, critical_bands, plp_cepstra
 from loquela.audio.simulation import equalise
+from loquela.audio.sound import Sound
 from loquela.audio.spectra import HERTZ, power_spectra
 
 
@@ -57,12 +59,13 @@ def test_silence_has_no_formants():
     assert np.isnan(track_formants(sound(silence(0.1)))).all()
 
 
-def test_the_ceiling_follows_the_vocal_tract_where_the_pitch_is_the_same():
-    short, long = (sound(syllables(9, scale=scale) + noise(1.98, 1e-4)) for scale in (1.3, 1.0))
-    assert (
-        choose_ceiling(formant_spectra(short), pitch_hz=200)
-        >= choose_ceiling(formant_spectra(long), pitch_hz=200) + 1000
-    )
+def test_the_ceiling_follows_the_vocal_tract_where_the_pitch_is_said_to_be_the_same():
+    ceilings = []
+    for speed in (0.9, 1.15):
+        speech = Sound(read_aloud().samples, round(16_000 * speed)).resampled(16_000)
+        spectra = formant_spectra(speech, np.flatnonzero(~np.isnan(track_pitch(speech))))
+        ceilings.append(choose_ceiling(spectra, pitch_hz=250))
+    assert ceilings[1] >= ceilings[0] + 1000
 
 
 def test_rasta_is_the_published_filter_however_the_speech_is_cut():

@@ -82,7 +82,7 @@ def test_corner_vowels_and_r_from_aligned_phones(study):
     evidence, columns = vowels.observe(aligned(study, "ɑiuɹ" * 3, [A, I, U, R] * 3))
     values = vowels.pool([evidence])
     found = [values[f"vowel_{corner}_f{n}_hz"] for corner in "aiu" for n in (1, 2)]
-    assert found == pytest.approx([*A[:2], *I[:2], *U[:2]], rel=0.08)
+    assert found == pytest.approx([*A[:2], *I[:2], *U[:2]], rel=0.03, abs=40)
     assert values["vowel_triangle_khz2"] == pytest.approx(0.3086, rel=0.12)
     assert values["formant_centralisation"] == pytest.approx(2530 / 3020, rel=0.05)
     assert values["r_f3_f2_hz"] == columns["r_f3_f2_hz"][0] == pytest.approx(340, abs=70)

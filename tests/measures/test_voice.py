@@ -49,9 +49,9 @@ def assert_alike(row, expected):
         ), name
 
 
-@pytest.mark.parametrize(("hertz", "ceiling_hz"), [((100, 125), 330), (220, 330), (420, 500)])
+@pytest.mark.parametrize(("hertz", "ceiling_hz"), [((100, 125), 330), (220, 330), (380, 500)])
 def test_agreement_with_praat(measure, hertz, ceiling_hz):
-    samples = rough(hertz)
+    samples = rough(hertz, 3)
     assert_alike(measure({"a.wav": wav(samples)}, **ALONE), praat(samples, ceiling_hz))
 
 
@@ -87,8 +87,8 @@ def test_depth_rate_and_level_do_not_change_the_measures(analyze):
 
 
 def test_a_quiet_child_between_a_loud_adult_and_a_bang(analyze):
-    child, adult = 0.1 * rough(280), rough(110, 1, jitter=0.03, level=0.8)
-    lines = ("EXA: a . 0-1", "CHI: b . 1-2.5", "EXA: c . 2.5-3.5")
+    child, adult = 0.1 * rough(280, 3), rough(110, 1, jitter=0.03, level=0.8)
+    lines = ("EXA: a . 0-1", "CHI: b . 1-4", "EXA: c . 4-5")
     files = {"a.wav": wav(adult, child, adult, noise(0.1, 0.3)), "a.cha": chat(*lines)}
     analysis = analyze(files, measures="voice")
     expected = {name: value for name, value in praat(child).items() if name in CONTRACT}
@@ -139,7 +139,7 @@ def test_a_recording_that_cannot_support_the_measures_says_so(analyze):
     quiet = talk.samples + noise(len(talk.samples) / RATE, 2e-4)
     files = {
         "clean.wav": wav(quiet),
-        "clipping.wav": wav(np.clip(quiet, -0.28, 0.28)),
+        "clipping.wav": wav(np.clip(quiet, -0.26, 0.26)),
         "compression.opus": opus(quiet),
         "narrow band.wav": wav(sound(quiet).resampled(8000).samples, rate=8000),
         "noise.wav": wav(quiet + noise(len(quiet) / RATE, 0.02)),

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import fft
 
-from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.frames import Frames
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.spectra import decibels, power_of
 
 FLOOR_HZ, CEILING_HZ = 60, 330
@@ -25,7 +25,7 @@ _BATCH = 64
 
 
 def prominences(sound: Sound, frames: Frames, pitch: Floats) -> Floats:
-    """CPP and CPPS in dB, as two rows. Where a frame's pitch is near the ceiling or above it, the search goes higher."""
+    """CPP and CPPS in dB, as two rows. The search goes higher in a frame whose pitch is near the ceiling or above."""
     samples = _below_5_khz(sound)
     samples = np.pad(samples[1:] - _EMPHASIS * samples[:-1], _LENGTH) * np.float32(1e4)
     rows = np.lib.stride_tricks.sliding_window_view(samples, _LENGTH)

@@ -50,8 +50,12 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
     Noise and hum are taken from all pauses. Of a long recording, some five minutes are read, evenly spread.
     """
     voiced = ~np.isnan(tracks.pitch)
-    if voiced.any() and (frames is None or len(frames)):  # what is periodic far below the voices is hum, or a talker in the background
-        voiced &= tracks.intensity > np.quantile(tracks.intensity[voiced if frames is None else frames], 0.9) - _VOICE_DB
+    if voiced.any() and (
+        frames is None or len(frames)
+    ):  # what is periodic far below the voices is hum, or a talker in the background
+        voiced &= (
+            tracks.intensity > np.quantile(tracks.intensity[voiced if frames is None else frames], 0.9) - _VOICE_DB
+        )
     speech = np.flatnonzero(voiced) if frames is None else frames[voiced[frames]]
     pauses = ~near(voiced, _CLEAR_OF_VOICE)
     noise_db = _noise_level(tracks.intensity[pauses])
@@ -66,11 +70,13 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
             decays.append(statistics)
         still = np.flatnonzero(quiet[start:stop])[::_HUM_REACH]
         hums += [power[:, :300] for power in power_spectra(piece, still, window=_HUM_WINDOW, size=RATE // _HUM_STEP_HZ)]
+    reverberation_s, clarity_db = reverberation(np.array(decays)) if decays else (None, None)
     return Conditions(
         None if noise_db is None or not len(speech) else _over_noise(tracks.intensity[speech], noise_db),
         100 * float(is_clipped(sound)[speech].mean()) if len(speech) else 0.0,
         bandwidth_of(spectrum, RATE),
-        *(reverberation(np.array(decays)) if decays else (None, None)),
+        reverberation_s,
+        clarity_db,
         *_hum(np.concatenate(hums)),
     )
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
+from loquela.audio.frames import Frames
 from loquela.audio.lpc import Doubles, predictors
 from loquela.audio.sound import RATE, Floats, Sound
-from loquela.audio.frames import Frames
 from loquela.audio.spectra import power_spectra
 
 _FORMANTS = 5
@@ -15,7 +15,8 @@ _SIZE = 800
 _WINDOW = np.asarray(np.exp(-48 * np.linspace(-0.5, 0.5, _SIZE) ** 2) - np.exp(-12), np.float32)
 _EMPHASIS_HZ = _MARGIN_HZ = 50
 _OTHER_CEILINGS_HZ = (0, -500, 500, 1000, -1000)
-_JUMP, _SMOOTH_ENOUGH, _PULL_TO_USUAL = 0.2, 0.01, 4
+_LOWEST_CEILING_HZ = 4500
+_JUMP, _SMOOTH_ENOUGH, _PULL_TO_USUAL = 0.2, 0.03, 3
 
 
 def ceiling_for(pitch_hz: float) -> int:
@@ -35,7 +36,9 @@ def choose_ceiling(spectra: Floats, *, pitch_hz: float, bandwidth_hz: float = RA
         roughness = np.fmin(_JUMP, steps).sum() / max(1, steps.size) + _SMOOTH_ENOUGH
         return float(np.log(roughness) + _PULL_TO_USUAL * np.log(ceiling_hz / usual) ** 2)
 
-    return min((usual + step for step in _OTHER_CEILINGS_HZ if usual + step <= RATE / 2), key=cost)
+    return min(
+        (usual + step for step in _OTHER_CEILINGS_HZ if _LOWEST_CEILING_HZ <= usual + step <= RATE / 2), key=cost
+    )
 
 
 def track_formants(sound: Sound, frames: Frames | None = None, *, ceiling_hz: float = 5500) -> Floats:

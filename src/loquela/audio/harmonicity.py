@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
+from loquela.audio.frames import Frames
 from loquela.audio.lpc import Doubles
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
-from loquela.audio.frames import Frames
 
 _SILENCE = 0.1
 _HOP = RATE // FRAMES_PER_SECOND

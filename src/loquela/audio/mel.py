@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
-from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.frames import Frames
+from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.spectra import HERTZ, decibels, power_spectra
 
 _LINEAR_TO_HZ, _LINEAR_MELS = 1000, 15

@@ -8,8 +8,8 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
-from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.frames import Frames
+from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.spectra import BATCH, power_of
 
 CEILING_HZ = 600

@@ -5,6 +5,7 @@ Every array has one value for each pulse, and NaN where that pulse gives none.
 
 import numpy as np
 
+from loquela.audio.frames import Mask
 from loquela.audio.lpc import Doubles
 
 SHORTEST_PERIOD_S, LONGEST_PERIOD_S = 0.0001, 0.02
@@ -38,7 +39,7 @@ def _factors(values: Doubles) -> Doubles:
     return np.asarray(np.maximum(values, before) / np.minimum(values, before))
 
 
-def _from_mean(values: Doubles, follows: Doubles, points: int) -> Doubles:
+def _from_mean(values: Doubles, follows: Mask, points: int) -> Doubles:
     """Each value's distance from the mean of those around it, where each of those follows well from the last."""
     found, half = np.full(len(values), np.nan), points // 2
     if len(values) >= points:

@@ -12,8 +12,8 @@ FFT_SIZE = 512
 HERTZ = np.arange(FFT_SIZE // 2 + 1) * RATE / FFT_SIZE
 HANN = np.hanning(401)[:-1].astype(np.float32)
 """25 ms."""
-QUIETEST = 1e-16
-"""Added to a power before its logarithm is taken: far below the rounding noise of 16 bits."""
+QUIETEST = 1e-12
+"""Added to a power before its logarithm is taken: -120 dB re full scale."""
 BATCH = 256
 """So many frames stay in the processor's cache."""
 

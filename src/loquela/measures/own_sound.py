@@ -114,7 +114,7 @@ class OwnSound:
             yield Piece(Sound(sound.samples - sound.samples.mean(), sound.rate), slice(start, end), these - start)
 
     def column(self, sample: Sample, values: NDArray[np.number]) -> Column:
-        """One value for each stretch as a column of the transcript's utterances; empty where it has too little voice."""
+        """One value for each stretch as a column of the utterance table; empty where it has too little voice."""
         column: Column = [None] * len(sample.transcript.utterances)
         enough = np.bincount(self.stretch[self.voiced], minlength=len(self.utterances)) >= FEWEST_FRAMES
         for index, value, kept in zip(self.utterances, values.tolist(), enough & np.isfinite(values), strict=True):

@@ -1,6 +1,7 @@
 """What the spectrum shows in each frame of a speaker's speech, summed as it goes."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from loquela.audio.frames import Mask
 from loquela.audio.mel import cepstrum_of, mel_filters
@@ -13,6 +14,8 @@ from loquela.measures.spectrum.declarations import BANDS, COEFFICIENTS, CONTOURS
 _LIMITS = [(0, np.inf), *BANDS.values()]
 _TO_BANDS = np.array([(low <= HERTZ) & (high > HERTZ) for low, high in _LIMITS], np.float32).T
 _STEP_HZ = HERTZ[1]
+_GAIN_DB = 40
+"""It lifts the weakest bands of a quiet recording clear of the logarithm's floor."""
 
 
 class Contours:
@@ -25,7 +28,8 @@ class Contours:
             power = np.concatenate(list(power_spectra(piece.sound, piece.frames)))
             power[:, HERTZ > TOP_HZ] = 0
             self.spectrum += np.ones(len(power), np.float32) @ power
-            levels, mel = decibels(power @ _TO_BANDS), power @ mel_filters(top_hz=TOP_HZ)
+            power *= 10 ** (_GAIN_DB / 10)
+            levels, mel = decibels(power @ _TO_BANDS) - _GAIN_DB, power @ mel_filters(top_hz=TOP_HZ)
             log_mel = decibels(mel)
             found = [self._of_frames(power, levels, mel, log_mel)]
             for scale in SCALES_MS:
@@ -34,7 +38,7 @@ class Contours:
             self.sums += np.concatenate([_moments(columns) for columns in found], axis=1)
 
     def _of_frames(self, power: Floats, levels: Floats, mel: Floats, log_mel: Floats) -> Floats:
-        columns = (
+        columns: list[ArrayLike] = [
             levels[:, 0],
             cepstrum_of(log_mel, len(COEFFICIENTS) + 1)[:, 1:],
             plp_cepstra(self._rasta.filter(critical_bands(power))),
@@ -42,7 +46,7 @@ class Contours:
             *_rolloffs(power),
             log_mel.mean(axis=1) - decibels(mel.mean(axis=1)),
             np.abs(np.diff(log_mel, 2)).mean(axis=1) / 2,
-        )
+        ]
         return np.column_stack(columns)
 
 

@@ -99,7 +99,7 @@ def area(corners: NDArray[np.float64]) -> float:
 
 def _outline(samples: Sequence[Spread], share_pct: float) -> NDArray[np.float64] | None:
     """F1 and F2 at the corners of the hull around the densest cells, which hold that share of the frames."""
-    space = np.sum([sample.space for sample in samples], axis=0, dtype=np.float64)
+    space = np.array([sample.space for sample in samples], np.float64).sum(axis=0)
     if space.sum() < _SPACE_S * FRAMES_PER_SECOND:
         return None
     # Smoothing, onto a grid three times as fine, keeps the area from growing with the sample or moving in steps.

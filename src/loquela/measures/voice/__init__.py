@@ -90,7 +90,7 @@ def pool(samples: Sequence[Voice]) -> dict[str, Value]:
         values["voice_breaks_pct"] = float(100 * sums["break"][0] * FRAMES_PER_SECOND / sums["frame"][1])
     settings = [sample.setting for sample in usable or samples]
     for measure in OF_RECORDING:
-        known = [value for setting in settings if (value := setting.facts[measure.name]) is not None]
+        known = [fact for setting in settings if (fact := setting.facts[measure.name]) is not None]
         values[measure.name] = float(np.median(known)) if known else _NO_PAUSE
     if caution := caution_for(settings):
         values["voice_caution"] = caution

@@ -9,8 +9,8 @@ from markupsafe import Markup
 from loquela.measures.voice.declarations import MEASURES
 from loquela.report.html import render
 from loquela.report.summary import Group
-from loquela.study.results import Participant, Results
 from loquela.study.pooling import Measured
+from loquela.study.results import Participant, Results
 
 _OF_VOICE = {"jitter_local_pct": "Jitter", "shimmer_local_pct": "Shimmer", "hnr_db": "HNR", "cpps_voiced_db": "CPPS"}
 _OF_RECORDING = {"snr_db": "Signal to noise", "reverberation_s": "Echo", "clipped_pct": "Clipped"}
