@@ -14,20 +14,17 @@ from harness import LOQUELA, data_folder, print_table
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE, Sound
 from loquela.language import LANGUAGES
-from loquela.measures.declaration import Missing, Sample
+from loquela.measures.declaration import Sample
 from loquela.measures.families import PARTS
 from loquela.study.tracking import track_piece
 from loquela.study.transcripts import one_voice
 
 
-def ours(samples):
+def measures_of(samples, parts=("voice", "formants", "spectrum", "nuclei")):
     """The pitch track too, though the other families share it."""
     sound, transcript = Recorded.of(Sound(samples, RATE)), one_voice()
     sample = Sample(transcript, transcript.speakers[0].id, LANGUAGES[0], "salt", track_piece(sound, 0), sound=sound)
-    for name in ("voice", "formants", "spectrum", "nuclei"):
-        evidence, _ = PARTS[name].observe(sample)
-        assert not isinstance(evidence, Missing)
-        PARTS[name].pool([evidence])
+    return {key: value for name in parts for key, value in PARTS[name].pool([PARTS[name].observe(sample)[0]]).items()}
 
 
 def seconds(function, clips):
@@ -57,11 +54,11 @@ def main():
     paths = [*sorted(folder.glob("timit/audio/*"))[::4], *sorted(folder.glob("speechocean762/audio/*.flac"))[::30]]
     clips = [Recorded.open(path).read().samples for path in paths]
     speech = np.concatenate(clips)[: 120 * RATE]
-    ours(speech[: 3 * RATE])  # numba compiles now
+    measures_of(speech[: 3 * RATE])  # numba compiles now
     commands = [(length, rate, channels, *command(speech, length, rate, channels)) for length, rate, channels in FILES]
     rows = []
     for name, sounds in (("120 s in one file", [speech]), (f"{len(clips)} single sentences", clips)):
-        theirs, mine = seconds(praat_voice.everything, sounds), seconds(ours, sounds)
+        theirs, mine = seconds(praat_voice.everything, sounds), seconds(measures_of, sounds)
         rows.append([name, f"{theirs:.1f}", f"{mine:.2f}", f"{theirs / mine:.0f}", ""])
     for minutes, rate, channels, mine, memory in commands:
         theirs = float(rows[0][1]) * minutes / 2

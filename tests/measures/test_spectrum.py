@@ -71,7 +71,7 @@ def aligned(study, symbols, formants, offset_s=0.5):
     """A sample of one word whose phones last 0.3 s each."""
     transcript = read_file(study({"a.cha": chat(f"CHI: word . 0-{0.3 * len(symbols):.1f}")}) / "a.cha")
     (utterance,) = transcript.utterances
-    phones = tuple(Phone(symbol, Span(0.3 * n, 0.3 * n + 0.3)) for n, symbol in enumerate(symbols))
+    phones = tuple(Phone(symbol, Span(0.3 * n, 0.3 * n + 0.3), stress=1) for n, symbol in enumerate(symbols))
     utterance = replace(utterance, tokens=(replace(utterance.tokens[0], phones=phones),))
     recorded = Recorded.of(sound(silence(offset_s), said(formants)))
     transcript = replace(transcript, utterances=(utterance,))

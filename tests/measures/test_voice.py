@@ -139,7 +139,7 @@ def test_a_recording_that_cannot_support_the_measures_says_so(analyze):
     quiet = talk.samples + noise(len(talk.samples) / RATE, 2e-4)
     files = {
         "clean.wav": wav(quiet),
-        "clipping.wav": wav(np.clip(quiet, -0.26, 0.26)),
+        "clipping.wav": wav(np.clip(quiet * np.where(np.arange(len(quiet)) < RATE, 8, 1), -1, 1)),
         "compression.opus": opus(quiet),
         "narrow band.wav": wav(sound(quiet).resampled(8000).samples, rate=8000),
         "noise.wav": wav(quiet + noise(len(quiet) / RATE, 0.02)),

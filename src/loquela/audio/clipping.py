@@ -13,16 +13,17 @@ _LOWEST_LEVEL = 0.02
 def clipped_frames(samples: Floats, rate: int, *, start: int = 0) -> NDArray[np.intp]:
     """The frames in which a few seconds of one channel run into a limit. `start` samples came before these.
 
-    That is three samples in a row at their highest or lowest value, which may be below full scale in a file that was
-    turned down afterwards; a round peak is told from a flat one by the step that leads up to it. Resampling and lossy
-    codecs ripple the flat tops, so peaks that pass full scale count too, unless the whole file is on a larger scale.
+    The limit shows as three samples in a row at the highest or lowest value, with a step up to them that a round peak
+    lacks. It may be below full scale, in a file that was turned down afterwards. Resampling and lossy codecs ripple
+    the flat tops, so peaks that pass full scale count too, unless the whole file is on a larger scale.
     """
     samples, found = np.ascontiguousarray(samples), [np.zeros(0, np.intp)]
     for limit in (samples.max(initial=0), samples.min(initial=0)):
         if abs(limit) >= _LOWEST_LEVEL:
             at = np.flatnonzero(samples >= limit - _ALIKE if limit > 0 else samples <= limit + _ALIKE)
             starts = at[:-2][at[2:] - at[:-2] == 2]
-            found.append(starts[np.abs(samples[np.maximum(starts - 2, 0)] - limit) > _SHOULDER * abs(limit)])
+            if (np.abs(samples[np.maximum(starts - 2, 0)] - limit) > _SHOULDER * abs(limit)).any():
+                found.append(at)
         if 1 + _ALIKE < abs(limit) < 2:
             found.append(np.flatnonzero(samples * np.sign(limit) > 1))
     return np.unique(((np.concatenate(found) + start) * FRAMES_PER_SECOND + rate // 2) // rate)

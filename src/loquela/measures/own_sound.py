@@ -22,7 +22,7 @@ MOST_CLIPPED_PCT = 25
 
 _PIECE = 30 * FRAMES_PER_SECOND
 _MARGIN = 10
-_LEAST_VOICED_SHARE = 0.1
+_SURELY_VOICED_SHARE, _LEAST_HARMONICITY_DB = 0.8, 4
 _SOUNDING_DB = 25
 _LONGEST_CONSONANT = 20
 
@@ -143,9 +143,22 @@ def own_sound(sample: Sample) -> OwnSound | Missing:
     voiced[np.concatenate(own_voice(tracks, [frames for _, frames in stretches]))] = True
     if voiced.sum() < FEWEST_FRAMES:
         return _UNVOICED
-    if voiced[stretch >= 0][levels >= np.median(tracks.intensity[voiced])].mean() < _LEAST_VOICED_SHARE:
-        return _WHISPERED
-    return OwnSound(sample.sound, tracks, [index for index, _ in stretches], stretch, voiced)
+    own = OwnSound(sample.sound, tracks, [index for index, _ in stretches], stretch, voiced)
+    return _WHISPERED if _whispered(own) else own
+
+
+def _whispered(own: OwnSound) -> bool:
+    """A whisper's resonances can pass for pitch now and then. But much that is as loud has none, and little repeats."""
+    levels = own.tracks.intensity
+    if own.voiced[own.own & (levels >= np.median(levels[own.voiced]))].mean() > _SURELY_VOICED_SHARE:
+        return False
+    from loquela.audio.harmonicity import harmonicity
+
+    found = []
+    for piece in own.pieces(own.voiced):
+        frames = piece.frames[:: 1 + len(piece.frames) // 200]
+        found.append(harmonicity(piece.sound, frames, np.full(len(frames), 1e-9, np.float32), floor_hz=60))
+    return bool(np.mean(np.concatenate(found) > _LEAST_HARMONICITY_DB) < 0.5)
 
 
 def unclipped_sound(sample: Sample) -> OwnSound | Missing:

@@ -87,7 +87,7 @@ def pool(samples: Sequence[Spread]) -> dict[str, Value]:
         values[f"{name}_median_hz"] = float(median)
         if name != "f3_f2":
             values[f"{name}_iqr_hz"] = float(upper - lower)
-    outline = _outline(samples, _DENSEST_PCT)
+    outline = _outline(samples)
     return values | {"vowel_space_oct2": _LITTLE if outline is None else area(np.log2(outline))}
 
 
@@ -97,8 +97,8 @@ def area(corners: NDArray[np.float64]) -> float:
     return abs(float(x @ np.roll(y, 1) - y @ np.roll(x, 1))) / 2
 
 
-def _outline(samples: Sequence[Spread], share_pct: float) -> NDArray[np.float64] | None:
-    """F1 and F2 at the corners of the hull around the densest cells, which hold that share of the frames."""
+def _outline(samples: Sequence[Spread]) -> NDArray[np.float64] | None:
+    """F1 and F2 at the corners of the hull around the densest cells."""
     space = np.array([sample.space for sample in samples], np.float64).sum(axis=0)
     if space.sum() < _SPACE_S * FRAMES_PER_SECOND:
         return None
@@ -107,7 +107,7 @@ def _outline(samples: Sequence[Spread], share_pct: float) -> NDArray[np.float64]
     blur = np.exp(-0.5 * (fine[:, None] - np.arange(len(space)) - 0.5) ** 2)
     density = blur @ space @ blur.T
     ordered = np.sort(density, axis=None)[::-1]
-    dense = density >= ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() * share_pct / 100)]
+    dense = density >= ordered[np.searchsorted(np.cumsum(ordered), ordered.sum() * _DENSEST_PCT / 100)]
     rows = np.flatnonzero(dense.any(axis=1))
     left, right = dense[rows].argmax(axis=1), len(fine) - 1 - dense[rows, ::-1].argmax(axis=1)
     corners = _convex(rows.tolist(), left.tolist()) + _convex(rows.tolist()[::-1], right.tolist()[::-1])
@@ -126,10 +126,9 @@ def _convex(rows: list[int], columns: list[int]) -> list[tuple[int, int]]:
     return kept
 
 
-def illustrate(samples: Sequence[Spread]) -> dict[str, list[list[list[float]]]]:
-    """The outlines of the densest 80% and 40% of the frames."""
-    outlines = [_outline(samples, share_pct) for share_pct in (_DENSEST_PCT, _DENSEST_PCT / 2)]
-    return {"vowel_space": [outline.round().tolist() for outline in outlines if outline is not None]}
+def illustrate(samples: Sequence[Spread]) -> dict[str, list[list[float]]]:
+    outline = _outline(samples)
+    return {} if outline is None else {"vowel_space": outline.round().tolist()}
 
 
 PART = Part("spectrum", "formants", MEASURES, Spread, observe, pool, illustrate, needs_audio=True)

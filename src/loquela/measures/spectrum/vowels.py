@@ -14,12 +14,12 @@ from loquela.audio.sound import Floats, first_frame
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.own_sound import OwnSound, unclipped_sound
 from loquela.measures.spectrum.formants import area
-from loquela.transcript import Token
-from loquela.transcript.phone import Phone
 
 CORNERS = {"i": ("i", "iː"), "a": ("ɑ", "a", "aː"), "u": ("u", "uː")}
 
 _PLAIN_VOWELS = frozenset("i iː ɪ e eː ɛ ɛː æ a aː ɑ ɔ o oː ʊ u uː ʌ ɯ y yː ʏ ø øː œ".split())
+_REDUCING = ("en", "de")
+"""The languages whose unstressed vowels are reduced, and so left out."""
 _ENGLISH_R = frozenset("ɹ ɝ ɚ".split())
 _FEWEST_TOKENS, _FEWEST_FRAMES, _FEWEST_VOWELS = 3, 3, 3
 _R_NAME = "r_f3_f2_hz"
@@ -85,20 +85,16 @@ def observe(sample: Sample) -> tuple[Vowels | Missing, dict[str, Column]]:
 
 
 def _phones(sample: Sample, own: OwnSound) -> list[tuple[int, str, Frames]]:
-    """The stretch, symbol and voiced frames of each monophthong and /r/. Unstressed vowels are reduced, so left out."""
-    found = []
+    """The stretch, symbol and voiced frames of each monophthong and /r/."""
+    found, reduces = [], sample.language.code in _REDUCING
     for stretch, index in enumerate(own.utterances):
         for token in () if index is None else sample.transcript.utterances[index].tokens:
             for phone in token.phones:
-                if phone.symbol in _ENGLISH_R or (phone.symbol in _PLAIN_VOWELS and not _reduced(phone, token)):
+                if phone.symbol in _ENGLISH_R or (phone.symbol in _PLAIN_VOWELS and (phone.stress or not reduces)):
                     start, end = (first_frame(time + sample.offset_s) for time in (phone.span.start, phone.span.end))
                     frames = start + np.flatnonzero(own.voiced[start:end] & (own.stretch[start:end] == stretch))
                     found.append((stretch, phone.symbol, frames))
     return found
-
-
-def _reduced(phone: Phone, token: Token) -> bool:
-    return not phone.stress and any(other.stress for other in token.phones)
 
 
 def _r_distance(rows: Floats) -> float:

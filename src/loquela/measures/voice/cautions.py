@@ -10,7 +10,7 @@ LEAST_SNR_DB = 25
 LEAST_CLARITY_DB = 18
 MOST_CLIPPED_PCT = 5
 LEAST_BANDWIDTH_HZ = 4300
-LEAST_KBPS = 30
+LEAST_KBPS = 40
 
 _CAUTIONS = (
     Caution("noise", f"the voice is under {LEAST_SNR_DB} dB above the noise", "record in a quieter place"),

@@ -56,26 +56,25 @@ def _spectra(series: Sequence[Series]) -> Plot | None:
 
 
 def _vowel_space(series: Sequence[Series]) -> Plot | None:
-    found = [(label, colour, _outlines(people), _vowels(people)) for label, colour, people in series]
-    points = [p for _, _, outlines, vowels in found for p in (*(p for o in outlines for p in o), *vowels.values())]
+    found = [(label, colour, _outline(people), _vowels(people)) for label, colour, people in series]
+    points = [point for _, _, outline, vowels in found for point in (*outline, *vowels.values())]
     if not points:
         return None
     f1, f2 = np.outer([0.95, 1.05], points).reshape(-1, 2).T
     x, y = Axis.log(f2, "F2 (Hz): front to back").reversed(), Axis.log(f1, "F1 (Hz): open to close").reversed()
     plot = Plot(x, y, "Vowel space", width=_WIDTH, height=_HEIGHT)
-    for (label, colour, outlines, vowels), dashes in zip(found, cycle(DASHES)):
-        for outline, width in zip(outlines, (2, 1) if not series[1:] else (2,), strict=False):
-            plot.line(outline[:, 1], outline[:, 0], colour=colour, dashes=dashes, width=width, label=label)
+    for (label, colour, outline, vowels), dashes in zip(found, cycle(DASHES)):
+        plot.line(outline[:, 1], outline[:, 0], colour=colour, dashes=dashes, label=label)
         for symbol, (first, second) in vowels.items():
             plot.text(second, first, symbol, colour=colour, size=15)
     return plot
 
 
-def _outlines(people: Sequence[Participant]) -> list[NDArray[np.float64]]:
-    """The outer and the inner one. The mean of convex shapes is that of their farthest corners in each direction."""
-    spaces = [space for person in people if (space := person.measured.figures.get("vowel_space"))]
-    octaves = ([np.log2(outline) for outline in outlines] for outlines in zip(*spaces, strict=True))
-    return [2 ** np.mean([o[(o @ _DIRECTIONS).argmax(axis=0)] for o in outlines], axis=0) for outlines in octaves]
+def _outline(people: Sequence[Participant]) -> NDArray[np.float64]:
+    """The mean of convex shapes is that of their farthest corners in each direction."""
+    spaces = [np.log2(space) for person in people if (space := person.measured.figures.get("vowel_space"))]
+    corners = [space[(space @ _DIRECTIONS).argmax(axis=0)] for space in spaces]
+    return np.asarray(2 ** np.mean(corners, axis=0)) if corners else np.zeros((0, 2))
 
 
 def _vowels(people: Sequence[Participant]) -> dict[str, NDArray[np.float64]]:
