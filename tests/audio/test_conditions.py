@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from signals import RATE, noise, silence, vowel, wav
+from signals import RATE, encoded, noise, silence, vowel, wav
 from voices import read_aloud, sound, syllables, voice
 
 from loquela.audio.clipping import clipped_frames
@@ -56,7 +56,12 @@ def test_clipping_is_found_at_the_files_own_rate_and_in_its_own_channel(study):
     assert [conditions(recorded.through(n)).clipped_pct for n in (0, 1)] == pytest.approx([0, 50], abs=3)
 
 
-@pytest.mark.parametrize(("hertz", "level"), [(60, 0.03), (60, 1), (100, 0.3), (1000, 1)])
+@pytest.mark.parametrize(("hertz", "level"), [(60, 0.03), (60, 1), (200, 1.5), (100, 0.3), (1000, 1)])
 def test_round_peaks_are_not_clipped(hertz, level):
     tone = np.round(vowel(hertz, level=level, rate=96_000, harmonics=[1]) * 32_767) / 32_768
     assert not len(clipped_frames(tone.astype(np.float32), 96_000))
+
+
+def test_clipping_shows_through_a_lossy_codec(study):
+    loud = np.clip(10 * voice(seconds=2, rate=48_000), -1, 1)
+    assert conditions(Recorded.open(study({"a.mp3": encoded(loud, "mp3", "libmp3lame")}) / "a.mp3")).clipped_pct > 30

@@ -2,14 +2,13 @@
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
 from loquela.audio.bandwidth import bandwidth_of
 from loquela.audio.clipping import clipped_frames
-from loquela.audio.frames import DIGITAL_SILENCE_DB, Frames, near
+from loquela.audio.frames import DIGITAL_SILENCE_DB, Frames, Mask, near
 from loquela.audio.recorded import Recorded
 from loquela.audio.reverberation import decay_statistics, reverberation
-from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats
+from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
 from loquela.audio.spectra import HERTZ, decibels, power_spectra
 from loquela.audio.tracks import Tracks
 
@@ -58,13 +57,15 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
         )
     speech = np.flatnonzero(voiced) if frames is None else frames[voiced[frames]]
     pauses = ~near(voiced, _CLEAR_OF_VOICE)
-    noise_db = _noise_level(tracks.intensity[pauses])
+    noise_db = _noise_level(tracks.intensity, pauses)
     quiet = ~near(~pauses | (tracks.intensity > (noise_db or -np.inf) + _STEADY_DB), _HUM_REACH)
     quiet[:_HUM_REACH] = quiet[-_HUM_REACH:] = False
     spectrum, decays, hums = np.zeros(len(HERTZ)), [], []
     for start, stop in _blocks(speech, len(voiced)):
         piece = sound.read(start / FRAMES_PER_SECOND, stop / FRAMES_PER_SECOND)
+        piece = Sound(piece.samples - piece.samples.mean(), RATE)
         power = np.concatenate(list(power_spectra(piece)))
+        power[tracks.intensity[start:stop] < DIGITAL_SILENCE_DB] = 0
         spectrum += power[2:-2].sum(axis=0)
         if len(speech) and (statistics := decay_statistics(power)) is not None:
             decays.append(statistics)
@@ -81,7 +82,7 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
     )
 
 
-def is_clipped(sound: Recorded) -> NDArray[np.bool_]:
+def is_clipped(sound: Recorded) -> Mask:
     """For each frame, whether a peak is cut flat."""
     clipped = np.zeros(round(sound.duration_s * FRAMES_PER_SECOND) + 2, bool)
     media = sound.media
@@ -97,9 +98,13 @@ def _blocks(speech: Frames, count: int) -> list[tuple[int, int]]:
     return [(edges[block], edges[block + 1]) for block in chosen[:: -(-len(chosen) // _MOST_BLOCKS)]]
 
 
-def _noise_level(levels: Floats) -> float | None:
+def _noise_level(everywhere: Floats, pauses: Mask) -> float | None:
     """The mean power of the pauses that are near the quietest. Consonants, breaths and knocks lie above them."""
+    levels = everywhere[pauses]
     if len(levels) < _FEWEST_PAUSE_FRAMES or (floor := np.quantile(levels, 0.2)) < DIGITAL_SILENCE_DB:
+        return None
+    # In a short clip the only "pause" may be a long /s/, which some closure undercuts.
+    if len(levels) < FRAMES_PER_SECOND and floor > np.quantile(everywhere[2:-2], 0.01) + _STEADY_DB:
         return None
     return float(10 * np.log10(np.mean(10 ** (levels[np.abs(levels - floor) < _STEADY_DB] / 10))))
 

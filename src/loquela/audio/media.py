@@ -62,7 +62,8 @@ class Media:
                 block = np.nan_to_num(block, posinf=0, neginf=0)
             self._add_to_spectrum(block)
             for channel in range(self.channels):
-                self._clipped.append((channel, clipped_frames(block[:, channel], self.rate, start=position)))
+                frames = clipped_frames(block[:, channel], self.rate, start=position, lossy=self._lossy_bytes > 0)
+                self._clipped.append((channel, frames))
             position += len(block)
             if self.rate == rate:
                 yield block

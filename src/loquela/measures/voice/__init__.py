@@ -1,5 +1,6 @@
 """The `voice` family: jitter, shimmer, harmonicity, cepstral peak prominence and voice breaks (Lee et al. §3.2)."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -84,7 +85,10 @@ def pool(samples: Sequence[Voice]) -> dict[str, Value]:
     usable = [sample for sample in samples if sample.terms]
     values: dict[str, Value] = dict.fromkeys((measure.name for measure in OF_VOICE), CLIPPED)
     if usable:
-        sums = {term: np.sum([sample.terms[term] for sample in usable], axis=0) for term in usable[0].terms}
+        sums: dict[str, NDArray[np.float64]] = defaultdict(lambda: np.zeros(2))
+        for sample in usable:
+            for term, pair in sample.terms.items():
+                sums[term] += pair
         values |= {name: _TOO_FEW if np.isnan(value := _formula(name, sums)) else float(value) for name in _FORMULAS}
         values["voice_breaks"] = int(sums["break"][1])
         values["voice_breaks_pct"] = float(100 * sums["break"][0] * FRAMES_PER_SECOND / sums["frame"][1])
