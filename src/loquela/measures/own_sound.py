@@ -124,7 +124,14 @@ class OwnSound:
 
 
 def own_sound(sample: Sample) -> OwnSound | Missing:
-    """Missing where there is no voice to measure."""
+    """Missing where there is no voice to measure. Several parts ask, so it is kept as a cached property would be."""
+    kept: dict[str, OwnSound | Missing] = vars(sample)
+    if "own_sound" not in kept:
+        kept["own_sound"] = _own_sound(sample)
+    return kept["own_sound"]
+
+
+def _own_sound(sample: Sample) -> OwnSound | Missing:
     tracks = sample.tracks
     if isinstance(tracks, Missing):
         return tracks
