@@ -1,10 +1,12 @@
 """What Loquela needs to know about a language."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from loquela.language.sentence import Finding, Word
+from loquela.language.syllables import vowel_groups
 from loquela.language.trees import Node
-from loquela.transcript import Affix, Morph
+from loquela.transcript import Affix, Morph, Utterance
 
 
 def words(text: str) -> frozenset[str]:
@@ -37,8 +39,29 @@ class Grammar:
     """The full forms of clipped words, as the pipeline was trained to see them."""
     affixes: Callable[[Morph], tuple[Affix, ...]] = lambda _: ()
     """The bound morphemes that a morph's text and features show."""
-    segment: Callable[[Sequence[str]], list[tuple[str, ...]]] | None = None
-    """The morphemes of each word of an utterance, in a language that is counted by cutting words up."""
+    findings: Callable[[Sequence[Word], Utterance], Iterable[tuple[Finding, Word]]] | None = None
+    """How the clauses of an utterance are marked for tense and agreement."""
+    noun_marker: str = "det"
+    """The relation of the word that a singular subject or object usually has: an article, or a particle."""
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Word lists in lower case. The first six hold lemmas; `that/DET` counts only with that part of speech."""
+
+    mental: frozenset[str] = frozenset()
+    """Thinking, knowing and wanting."""
+    emotion: frozenset[str] = frozenset()
+    deictic: frozenset[str] = frozenset()
+    vague: frozenset[str] = frozenset()
+    first_person: frozenset[str] = frozenset()
+    second_person: frozenset[str] = frozenset()
+    routine: frozenset[str] = frozenset()
+    """Answers, greetings and backchannels, which anyone repeats."""
+    small: frozenset[str] = frozenset()
+    """The commonest function words, which any two utterances may share."""
+    alternative: frozenset[str] = frozenset()
+    """What makes a question offer a choice."""
 
 
 @dataclass(frozen=True)
@@ -61,5 +84,7 @@ class Language:
     """Whether a word in lower case is common in this language and rare in the others."""
     morphemes: Morphemes | None = None
     grammar: Grammar | None = None
+    lexicon: Lexicon = Lexicon()
+    syllables: Callable[[str], int] = vowel_groups
     asks_wh: Callable[[Sequence[str]], bool] | None = None
     """Whether a question of these words, in lower case and with their commas, asks for more than yes or no."""

@@ -32,6 +32,17 @@ def count(utterance: Utterance, convention: str, rules: Morphemes | None) -> Cou
     return (_as_clan if convention == "clan" else _as_salt)(utterance, words, intelligible, rules)
 
 
+def is_counted(utterance: Utterance, convention: str) -> bool:
+    """Whether the utterance counts for length, and so for grammar."""
+    return count(utterance, convention, None).in_mlu
+
+
+def own_rule_morphemes(utterance: Utterance) -> int | None:
+    """In a language for which the conventions have no rule: the parser's segments, or its words and their affixes."""
+    morphs = [morph for morph in utterance.morphology if morph.spoken]
+    return sum(len(morph.segments) or 1 + len(morph.affixes) for morph in morphs) if morphs else None
+
+
 def _as_clan(
     utterance: Utterance, words: list[tuple[int, Token]], intelligible: bool, rules: Morphemes | None
 ) -> Count:

@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 MATTR_WINDOW = 50
+MTLD_RATIO = 0.72
+HDD_SIZE = 42
 VOCD_SIZES = range(35, 51)
 
 
@@ -29,13 +32,10 @@ def vocd_d(words: Sequence[str]) -> float | None:
     CLAN averages random samples. This takes their exact expectation, so the value is the same in every run.
     Needs at least 50 words, and is `None` if none of them is repeated.
     """
-    frequencies, types = np.unique(list(Counter(words).values()), return_counts=True)
-    if frequencies[-1] == 1:
+    if len(set(words)) == len(words):
         return None
-    left = len(words) - np.arange(VOCD_SIZES[-1])
-    never_drawn = np.cumprod(np.maximum(left - frequencies[:, None], 0) / left, axis=1)
     sizes = np.array(VOCD_SIZES)
-    ratios = types @ (1 - never_drawn[:, sizes - 1]) / sizes
+    ratios = _expected_ratios(words, sizes)
     exact = sizes * ratios**2 / (2 * (1 - ratios))
     grid = np.linspace(exact.min(), exact.max(), 1001)[:, None]
     errors = (grid / sizes * (np.sqrt(1 + 2 * sizes / grid) - 1) - ratios) ** 2
@@ -52,3 +52,34 @@ def honore_r(words: Sequence[str]) -> float | None:
     counts = Counter(words)
     once = sum(count == 1 for count in counts.values())
     return 100 * math.log(len(words)) / (1 - once / len(counts)) if once < len(counts) else None
+
+
+def mtld(words: Sequence[str]) -> float | None:
+    """The mean length of the runs that keep a type-token ratio above 0.72, forwards and backwards.
+
+    McCarthy and Jarvis 2010. `None` if no word is repeated.
+    """
+    factors = [_factors(words), _factors(words[::-1])]
+    return sum(len(words) / count for count in factors) / 2 if all(factors) else None
+
+
+def _factors(words: Sequence[str]) -> float:
+    whole, length, seen = 0, 0, set[str]()
+    for word in words:
+        length += 1
+        seen.add(word)
+        if len(seen) / length <= MTLD_RATIO:
+            whole, length, seen = whole + 1, 0, set()
+    return whole + ((1 - len(seen) / length) / (1 - MTLD_RATIO) if length else 0)
+
+
+def hdd(words: Sequence[str]) -> float:
+    """The expected type-token ratio of 42 words drawn at random (McCarthy and Jarvis 2007). Needs at least 42."""
+    return float(_expected_ratios(words, np.array([HDD_SIZE]))[0])
+
+
+def _expected_ratios(words: Sequence[str], sizes: NDArray[np.int_]) -> NDArray[np.float64]:
+    frequencies, types = np.unique(list(Counter(words).values()), return_counts=True)
+    left = len(words) - np.arange(sizes[-1])
+    never_drawn = np.cumprod(np.maximum(left - frequencies[:, None], 0) / left, axis=1)
+    return np.asarray(types @ (1 - never_drawn[:, sizes - 1]) / sizes)

@@ -12,7 +12,9 @@ _ADVERBS = words("here where when why how")
 _COUNTED_BY_CLAN = frozenset(
     {Affix.PLURAL, Affix.POSSESSIVE, Affix.PAST, Affix.PAST_PARTICIPLE, Affix.PRESENT_PARTICIPLE, Affix.NEGATION}
 )
-_NEVER_SLASHED = words("don't won't ain't let's is was has does says been")
+_NEVER_SLASHED = words(
+    "don't won't ain't let's is was has does says been clothes pants trousers jeans scissors pyjamas pajamas thanks"
+)
 _NOT_INFLECTED = _NEVER_SLASHED | words(
     "is was has does says his hers its ours yours theirs as us this yes bus plus gas always sometimes perhaps oops"
     " red bed sled bled fed led need feed seed speed hundred thing something nothing anything everything king ring sing"

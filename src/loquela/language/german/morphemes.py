@@ -4,6 +4,11 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
+_LONGEST = 60
+"""Letters. The tagger's time grows with the square of a word's length."""
+_UNLIKELY = 5
+"""How far a tag's log probability may lie below the best one's."""
+
 
 @cache
 def tagger() -> Any:
@@ -12,14 +17,25 @@ def tagger() -> Any:
     return HanoverTagger("morphmodel_ger.pgz")
 
 
-_LONGEST = 60
-"""Letters. The tagger's time grows with the square of a word's length."""
-
-
 def tags(words: Sequence[str]) -> list[str]:
     """STTS tags, as `VVFIN`."""
     found = tagger().tag_sent([word[-_LONGEST:] for word in words], taglevel=0)
-    return [tag.replace("(", "").replace(")", "") for tag in found]
+    return list(map(_plain, found))
+
+
+@lru_cache(maxsize=1 << 16)
+def likely_tags(word: str) -> tuple[str, ...]:
+    """What a word can be whatever surrounds it, the likeliest first."""
+    return tuple(_plain(tag) for tag, _ in tagger().tag_word(word[-_LONGEST:], cutoff=_UNLIKELY))
+
+
+def is_plain_infinitive(word: str) -> bool:
+    """Whether a verb is spelt like its infinitive: "spielen", and not "spielten" or "sind"."""
+    return word.endswith("n") and analysis(word, "VVFIN")[0] == word.lower()
+
+
+def _plain(tag: str) -> str:
+    return tag.replace("(", "").replace(")", "")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -37,7 +53,3 @@ def analysis(word: str, tag: str) -> tuple[str, tuple[str, ...]]:
         else:
             morphemes.append(text)
     return lemma, tuple(morphemes) or (word,)
-
-
-def segment(words: Sequence[str]) -> list[tuple[str, ...]]:
-    return [analysis(word, tag)[1] for word, tag in zip(words, tags(words), strict=True)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from loquela.language.german import morphemes
+from loquela.language.german.tagging import settle
 from loquela.language.trees import Node, children, flatten_conjuncts, promote
 
 _RELATIONS = {
@@ -43,13 +43,14 @@ _IN_NOUN_PHRASE = {"DET": "det", "ADJ": "amod", "NUM": "nummod", "ADV": "advmod"
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 
 
+def split(word: str) -> Sequence[str]:
+    """ "Gibt's" is "gibt es"."""
+    word = word.replace("’", "'")
+    return (word[:-2], "'s") if word.endswith("'s") and word[:-2].islower() else (word,)
+
+
 def revise(nodes: list[Node]) -> None:
-    tags = morphemes.tags([node.text for node in nodes])
-    for node, tag in zip(nodes, tags, strict=True):
-        if node.pos != "PUNCT":
-            lemma, node.segments = morphemes.analysis(node.text, tag)
-            node.lemma = node.text if node.pos == "PROPN" else lemma
-            node.pos = "ADJ" if node.tag == "ADJD" else node.pos
+    settle(nodes)
     for node in nodes:
         _demote(node, nodes)
     for node in nodes:

@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from loquela.language.base import Grammar, Language, words
+from loquela.language.korean.lexicon import LEXICON
 from loquela.language.trees import Node, children, with_features
 
 _POS = {
@@ -55,11 +56,6 @@ def _analyse(eojeols: Sequence[str]) -> list[list[_Morpheme]]:
         if any(map(str.isalnum, token.form)):
             found[index].append(_Morpheme(token.form, token.tag.partition("-")[0], token.start - starts[index]))
     return found
-
-
-def _segment(eojeols: Sequence[str]) -> list[tuple[str, ...]]:
-    analyses = zip(eojeols, _analyse(eojeols), strict=True)
-    return [tuple(morpheme.form for morpheme in found) or (eojeol,) for eojeol, found in analyses]
 
 
 def _revise(nodes: list[Node]) -> None:
@@ -116,6 +112,7 @@ KOREAN = Language(
     maze_fillers=words("어 아 그 저 뭐 에"),
     stumbles=words("내가 나는 그리고 근데"),
     is_typical=lambda word: "가" <= word[:1] <= "힣",
-    grammar=Grammar("ko_core_news_md", _revise, segment=_segment),
+    grammar=Grammar("ko_core_news_md", _revise, noun_marker="case"),
+    lexicon=LEXICON,
     asks_wh=_asks_wh,
 )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from loquela.language.base import Grammar, Language, words
-from loquela.language.question_words import QuestionWords
+from loquela.language.french.lexicon import LEXICON, QUESTION_WORDS, syllables
+from loquela.language.clauses import finiteness
 from loquela.language.trees import Node
 from loquela.transcript import Affix, Morph
 
@@ -13,15 +14,6 @@ _ELIDED = re.compile(r"(?:[cçdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'(?=.)", re
 _ENCLITIC = re.compile(r"(?<=.)(?:-t(?=-))?-(?:je|tu|ils?|elles?|on|[nv]ous|ce|[mt]oi|l[ea]|les|lui|leur|y|en|là|ci)$")
 _WHOLE = words("rendez-vous là-bas d'accord d'abord")
 _MARKED_FORMS = ("Tense=Imp", "Tense=Fut", "Tense=Past", "Mood=Cnd", "Mood=Sub", "VerbForm=Part")
-_QUESTION_WORDS = QuestionWords(
-    anywhere=words("quoi pourquoi comment combien quel quelle quels quelles lequel laquelle lesquels lesquelles où"),
-    at_the_edge=words("qui que qu' quand kesk keske"),
-    openers=words(
-        "et mais ou alors ben bah oh ah hein euh donc puis maman papa à de d' avec pour chez sur dans c' est"
-    ),
-    embedding=words("sais savez rappelles souviens dire montrer expliquer demande"),
-    tags=words("hein non oui d'accord"),
-)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -58,7 +50,7 @@ def _affixes(morph: Morph) -> tuple[Affix, ...]:
 def _asks_wh(said: Sequence[str]) -> bool:
     """ "Est-ce que" opens a yes-no question, although it ends in a question word."""
     text = " ".join(part.strip("-") for word in said for part in _split(word))
-    return _QUESTION_WORDS(re.sub(r"\best ce (?:que|qu')", "esk", text).split())
+    return QUESTION_WORDS(re.sub(r"\best ce (?:que|qu')", "esk", text).split())
 
 
 FRENCH = Language(
@@ -70,6 +62,8 @@ FRENCH = Language(
     maze_fillers=words("hum hm mm ben bah"),
     stumbles=words("je tu il ils on un une et mais c'est"),
     is_typical=words("le les et est je c'est pas une des dans elle ça oui avec pour qui il suis moi").__contains__,
-    grammar=Grammar("fr_core_news_md", _revise, _split, affixes=_affixes),
+    grammar=Grammar("fr_core_news_md", _revise, _split, affixes=_affixes, findings=finiteness),
+    lexicon=LEXICON,
+    syllables=syllables,
     asks_wh=_asks_wh,
 )
