@@ -16,6 +16,9 @@ PROMPTED = Missing("The words are a prompt's, not the speaker's own.", "Add a tr
 DRAFTED = Missing(
     "A recogniser's draft does not show fillers, mazes, errors or unclear speech.", "Check the draft in `loquela review`."
 )
+NOT_VERBATIM = Missing(
+    "Prompts and subtitles do not show fillers, mazes or unclear speech.", "Add a verbatim transcript."
+)
 UNTAGGED = Missing(
     "The study uses its transcripts' own morphology, which most utterances of this one lack.",
     "Add %mor lines or SALT's slashes, or pass --morphology parser.",
@@ -63,6 +66,13 @@ def body(utterance: Utterance) -> list[str]:
         if token.kind is Kind.WORD and index not in skipped
         for word in (token.target or token.text).lower().split()
     ]
+
+
+def is_verbatim(transcript: Transcript) -> bool:
+    """Prompts never are, and subtitles only if they hold a filler."""
+    if transcript.format in ("srt", "vtt"):
+        return any(utterance.has(Kind.FILLER) for utterance in transcript.utterances)
+    return transcript.format != "prompt"
 
 
 def is_draft(sample: Sample) -> bool:

@@ -21,6 +21,7 @@ def settle(nodes: Sequence[Node]) -> None:
     """Give each word one STTS tag, and the class and features that follow from it."""
     theirs = morphemes.tags([node.text for node in nodes])
     tags = [_choose(node, other) for node, other in zip(nodes, theirs, strict=True)]
+    _find_demonstratives(nodes, tags)
     _find_relatives(nodes, tags)
     for stretch in _stretches(nodes, tags):
         _mend_verbs([nodes[index] for index in stretch], tags)
@@ -51,6 +52,14 @@ def _choose(node: Node, other: str) -> str:
     if tag[0] == "V":
         return tag if any(t[0] == "V" for t in likely) and (node.text == text or not node.index) else other
     return other if likely and likely[0][0] == "V" and tag not in likely else tag
+
+
+def _find_demonstratives(nodes: Sequence[Node], tags: list[str]) -> None:
+    """In "und der bellt" no noun follows, so these are no article and adjective."""
+    for index in range(1, len(nodes)):
+        closes = index + 1 == len(nodes) or tags[index + 1] not in ("NN", "NE", "ADJA")
+        if tags[index - 1] == "ART" and tags[index] in ("ADJD", "VVPP") and closes:
+            tags[index] = _as_finite(nodes[index], tags[index], any_class=True) or tags[index]
 
 
 def _find_relatives(nodes: Sequence[Node], tags: list[str]) -> None:
@@ -97,7 +106,7 @@ def _mend_verbs(stretch: Sequence[Node], tags: list[str]) -> None:
         return
     earlier = any(tag.endswith(_FINITE) for tag in tags[: stretch[0].index])
     for node in reversed(stretch[1:]):
-        if form := _as_finite(node, tags[node.index], any_class=singular):
+        if form := _as_finite(node, tags[node.index], any_class=singular or (opened and node is stretch[-1])):
             clustered = tags[node.index - 1][0] == "V" or len(nominals) > 1 or "wir" in texts
             subject = plural and clustered if node.text.endswith("n") else bool(nominals)
             if opened or (subject and not earlier):

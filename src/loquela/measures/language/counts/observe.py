@@ -9,12 +9,9 @@ from loquela.measures.conventions import Count, completions, count
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.language.counts.fluency import count_errors, count_mazes
 from loquela.measures.language.counts.source import source_of
-from loquela.measures.wording import ANALYSED_SHARE, DRAFTED, NO_WORDS, added, is_draft, spoken_morphs
+from loquela.measures.wording import ANALYSED_SHARE, DRAFTED, NO_WORDS, NOT_VERBATIM, added, is_draft, is_verbatim, spoken_morphs
 from loquela.transcript import Kind, Span, Utterance, merge
 
-_NOT_VERBATIM = Missing(
-    "Prompts and subtitles do not show fillers, mazes or unclear speech.", "Add a verbatim transcript."
-)
 _UNCODED = Missing("The transcript does not mark revisions.", "Mark mazes as CHAT or SALT does.")
 _NO_ERROR_CODES = Missing("The transcript does not mark errors.", "Mark errors as CHAT or SALT does.")
 _UNTIMED = Missing("Most of the speaker's utterances have no times.", "Link the transcript to its recording.")
@@ -76,11 +73,10 @@ def observe(sample: Sample) -> tuple[Totals | Missing, dict[str, Column]]:
 
 def _unshown(sample: Sample, tallies: Sequence[dict[str, int]]) -> dict[str, Missing]:
     """The groups of counts that a transcript of this kind cannot show, so that 0 would be wrong."""
-    format = sample.transcript.format
-    if format == "prompt" or (format in ("srt", "vtt") and not any(tally["filled_pauses"] for tally in tallies)):
-        return dict.fromkeys(("fluency", "revisions", "errors"), _NOT_VERBATIM)
+    if not is_verbatim(sample.transcript):
+        return dict.fromkeys(("fluency", "revisions", "errors"), NOT_VERBATIM)
     unshown = {} if codes_mazes(sample.transcript) else {"revisions": _UNCODED}
-    coded = format in ("cha", "slt") or any(tally["errors"] for tally in tallies)
+    coded = sample.transcript.format in ("cha", "slt") or any(tally["errors"] for tally in tallies)
     return unshown if coded else unshown | {"errors": _NO_ERROR_CODES}
 
 

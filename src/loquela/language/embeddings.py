@@ -1,0 +1,59 @@
+"""Sentences as unit vectors whose cosine says how alike their meanings are, in any of some fifty languages."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loquela.memory import Memory
+from loquela.pretrained.sentence_encoder import SENTENCE_ENCODER
+
+Vectors = NDArray[np.float32]
+
+DIMENSIONS = 384
+_LONGEST = 128
+"""Word pieces, as in the model's training."""
+_PIECES_IN_A_BATCH = 512
+_KEPT_TEXTS = 20_000
+_FORGETFUL = Memory()
+
+_recent: dict[str, Vectors] = {}
+
+
+@cache
+def _load() -> tuple[Any, Any]:
+    folder = SENTENCE_ENCODER.get()
+    import ctranslate2
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_LONGEST)
+    return tokenizer, ctranslate2.Encoder(str(folder), intra_threads=1)
+
+
+def embed(texts: Sequence[str], memory: Memory = _FORGETFUL) -> Vectors:
+    """One row for each text. Raises `ModelUnavailable` where the model cannot be had."""
+    if not texts:
+        return np.zeros((0, DIMENSIONS), np.float32)
+    return memory.recall("embeddings", (SENTENCE_ENCODER.key, list(texts)), Vectors, lambda: _embed(texts))
+
+
+def _embed(texts: Sequence[str]) -> Vectors:
+    """Texts of one length go together, so that there is no padding and no vector depends on its batch."""
+    found = {text: _recent[text] for text in texts if text in _recent}
+    if new := [text for text in dict.fromkeys(texts) if text not in found]:
+        tokenizer, encoder = _load()
+        pieces = {text: tokenizer.encode(text).ids for text in new}
+        for length, same in groupby(sorted(new, key=lambda text: len(pieces[text])), lambda text: len(pieces[text])):
+            waiting, size = list(same), _PIECES_IN_A_BATCH // length
+            for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
+                means = np.array(encoder.forward_batch([pieces[text] for text in batch]).last_hidden_state).mean(axis=1)
+                found |= zip(batch, means / np.linalg.norm(means, axis=1, keepdims=True), strict=True)
+        if len(_recent) > _KEPT_TEXTS:
+            _recent.clear()
+        _recent.update((text, found[text]) for text in new)
+    return np.stack([found[text] for text in texts])
