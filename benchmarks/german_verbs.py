@@ -54,7 +54,9 @@ def predicate(words: list[Gold], verb: Gold) -> Gold:
 
 
 def is_opened(words: list[Gold], head: Gold) -> bool:
-    own = [w for w in subtree(words, head, skipping=CLAUSAL - {"xcomp"}) if w.relation not in ("punct", "cc") or w is head]
+    own = [
+        w for w in subtree(words, head, skipping=CLAUSAL - {"xcomp"}) if w.relation not in ("punct", "cc") or w is head
+    ]
     return any(word.tag in OPENERS for word in own[:2] if word is own[0] or own[0].tag in ("APPR", "ADV", "KOUS"))
 
 

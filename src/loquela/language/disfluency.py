@@ -9,14 +9,20 @@ from loquela.transcript import MAZES, Kind, Label, Mark, Transcript, Utterance
 
 _LONGEST_REPEAT = 6
 _FOUND = "/"
-"""The note on a repetition that we marked, as opposed to the transcriber."""
 
 
 def codes_mazes(transcript: Transcript) -> bool:
     """Whether the transcriber marked mazes, so that an unmarked repeat was meant and no revision is hidden."""
     return transcript.format in ("cha", "slt") or any(
-        mark.label in MAZES and mark.note != _FOUND for utterance in transcript.utterances for mark in utterance.marks
+        mark.label in MAZES and not is_found_repetition(mark)
+        for utterance in transcript.utterances
+        for mark in utterance.marks
     )
+
+
+def is_found_repetition(mark: Mark) -> bool:
+    """Whether we marked it, as opposed to the transcriber."""
+    return mark.label is Label.REPETITION and mark.note == _FOUND
 
 
 def mark_disfluencies(transcript: Transcript, language: Language) -> Transcript:

@@ -14,7 +14,8 @@ LONGER = "Use a longer sample."
 NO_WORDS = Missing("None of this speaker's speech is transcribed.", "Add a transcript with the words.")
 PROMPTED = Missing("The words are a prompt's, not the speaker's own.", "Add a transcript of what was said.")
 DRAFTED = Missing(
-    "A recogniser's draft does not show fillers, mazes, errors or unclear speech.", "Check the draft in `loquela review`."
+    "A recogniser's draft does not show fillers, mazes, errors or unclear speech.",
+    "Check the draft in `loquela review`.",
 )
 NOT_VERBATIM = Missing(
     "Prompts and subtitles do not show fillers, mazes or unclear speech.", "Add a verbatim transcript."
@@ -23,7 +24,9 @@ UNTAGGED = Missing(
     "The study uses its transcripts' own morphology, which most utterances of this one lack.",
     "Add %mor lines or SALT's slashes, or pass --morphology parser.",
 )
-_NO_PARSER = Missing("Loquela parses English, German, French and Korean only.", "Check the language, or pass --language.")
+_NO_PARSER = Missing(
+    "Loquela parses English, German, French and Korean only.", "Check the language, or pass --language."
+)
 
 
 def too_few(count: int, things: str) -> Missing:

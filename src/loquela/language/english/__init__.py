@@ -1,11 +1,11 @@
 """English."""
 
 from loquela.language.base import Grammar, Language, Morphemes, words
+from loquela.language.english.lexicon import LEXICON, syllables
 from loquela.language.english.morphemes import affixes, clan_affixes, looks_inflected, salt_affixes
 from loquela.language.english.questions import asks_wh
 from loquela.language.english.trees import NORMS, revise, split
 from loquela.language.english.verbs import findings
-from loquela.language.english.lexicon import LEXICON, syllables
 
 ENGLISH = Language(
     "en",

@@ -1,12 +1,15 @@
 """Tense and agreement in the English clauses that call for them, as the speaker produced them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from loquela.language.base import words as word_set
 from loquela.language.sentence import VERBAL, Finding, Word
 from loquela.transcript import Label, Utterance
 
-_UNCHANGED = word_set("put hit cut let hurt shut set read cost quit spit split spread beat bet burst fit upset got better")
+_UNCHANGED = word_set(
+    "put hit cut let hurt shut set read cost quit spit split spread beat bet burst fit upset got better"
+)
 _IRREGULAR = word_set(
     "begin bend bite blow break bring build buy catch choose come cut dig do draw drink drive eat fall feed feel fight"
     " find fly forget get give go grow have hear hide hit hold hurt keep know leave lose make meet put read ride run"
@@ -102,7 +105,7 @@ def _judge(verb: Word, predicate: Word, subject: Word) -> Finding | None:
 
 def _without_copula(words: Sequence[Word]) -> Iterator[tuple[Finding, Word]]:
     """ "He happy" and "they in there"."""
-    for word, following in zip(words, words[1:], strict=False):
+    for word, following in pairwise(words):
         if (word.text in _NOMINATIVE or word.text == "it") and following.pos in ("ADJ", "DET", "ADP", "PART"):
             yield Finding.UNMARKED, word
             return

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from loquela.language.base import Grammar, Language, words
-from loquela.language.french.lexicon import LEXICON, QUESTION_WORDS, syllables
 from loquela.language.clauses import finiteness
+from loquela.language.french.lexicon import LEXICON, QUESTION_WORDS, syllables
 from loquela.language.trees import Node
 from loquela.transcript import Affix, Morph
 

@@ -21,7 +21,9 @@ LEXICON = Lexicon(
     vague=words("chose truc machin bidule quelqu'un"),
     first_person=words("je j' me m' moi mon ma mes mien nous notre nos"),
     second_person=words("tu te t' toi ton ta tes tien vous votre vos"),
-    routine=words("oui ouais non si d'accord ok hum hm mh ah oh eh euh hein ben bah bon bonjour salut merci pardon voilà"),
+    routine=words(
+        "oui ouais non si d'accord ok hum hm mh ah oh eh euh hein ben bah bon bonjour salut merci pardon voilà"
+    ),
     small=words(
         "le la les un une des du de je tu il elle on nous vous ils elles moi toi ça ce c'est est a as ai à au en dans"
         " sur et mais ou pas que qui quoi où là y"
@@ -32,12 +34,16 @@ LEXICON = Lexicon(
 QUESTION_WORDS = QuestionWords(
     anywhere=words("quoi pourquoi comment combien quel quelle quels quelles lequel laquelle lesquels lesquelles où"),
     at_the_edge=words("qui que qu' quand"),
-    openers=words("et mais ou alors ben bah oh ah hein euh donc puis maman papa à de d' avec pour chez sur dans c' est"),
+    openers=words(
+        "et mais ou alors ben bah oh ah hein euh donc puis maman papa à de d' avec pour chez sur dans c' est"
+    ),
     embedding=words("sais savez rappelles souviens dire montrer expliquer demande"),
     tags=words("non oui d'accord"),
 )
 
-_MUTE = re.compile(r"(?:(?<=[gq])u)?es?$|(?<=[^m])(?<!souv)(?<!cont)(?<!par)(?<!arg)(?<!serp)(?<!cid)ent$|(?<=[gq])u(?=[aeiéè])")
+_MUTE = re.compile(
+    r"(?:(?<=[gq])u)?es?$|(?<=[^m])(?<!souv)(?<!cont)(?<!par)(?<!arg)(?<!serp)(?<!cid)ent$|(?<=[gq])u(?=[aeiéè])"
+)
 _HIATUS = re.compile(r"é(?=[aoiué])|[aeo](?=[éèïë])|[aou]y(?=[aeoéi])|[^aeiou][lr]i(?=[aoéè]|er)")
 
 

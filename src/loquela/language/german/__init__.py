@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from loquela.language.base import Grammar, Language, words
-from loquela.language.german.trees import revise, split
 from loquela.language.german.lexicon import LEXICON, QUESTION_WORDS, syllables
+from loquela.language.german.trees import revise, split
 from loquela.language.german.verbs import findings
-
 
 GERMAN = Language(
     "de",

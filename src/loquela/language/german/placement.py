@@ -66,7 +66,9 @@ def clauses(tree: Sequence[Word], ending: Ending) -> list[Clause]:
 
 
 def _opens(word: Word) -> bool:
-    return (word.pos == "SCONJ" and word.text not in _INFINITIVAL) or word.has("PronType=Rel") or word.has("PronType=Int")
+    return (
+        (word.pos == "SCONJ" and word.text not in _INFINITIVAL) or word.has("PronType=Rel") or word.has("PronType=Int")
+    )
 
 
 def _is_opened(words: Sequence[Word]) -> bool:
@@ -87,7 +89,9 @@ def _stretches(words: Sequence[Word]) -> Iterator[list[Word]]:
         cut = None
         if word.pos == "PUNCT":
             cut = len(run)
-        elif _opens(word) and _inside(run) and not (len(_inside(run)) == 1 and (run[-1].pos == "ADP" or _opens(run[-1]))):
+        elif (
+            _opens(word) and _inside(run) and not (len(_inside(run)) == 1 and (run[-1].pos == "ADP" or _opens(run[-1])))
+        ):
             cut = len(run) - (run[-1].pos in ("ADP", "CCONJ") and (word.pos != "SCONJ" or run[-1].pos == "CCONJ"))
         elif word.finite and verb is not None:
             yield from _part(run, verb)
@@ -108,7 +112,11 @@ def _part(run: list[Word], verb: int) -> Iterator[list[Word]]:
         cut = verb + 1
     else:
         subjects = [place for place in range(verb + 1, len(run)) if run[place].text in _SUBJECTS]
-        own = subjects[-1:] if subjects and (subjects[-1] > verb + 1 or any(w.text in _SUBJECTS for w in run[:verb])) else []
+        own = (
+            subjects[-1:]
+            if subjects and (subjects[-1] > verb + 1 or any(w.text in _SUBJECTS for w in run[:verb]))
+            else []
+        )
         cut = own[0] if own else verb + 1 + _starts(run[verb + 1 :])[-1]
     yield run[:cut]
     del run[:cut]
@@ -162,7 +170,9 @@ def _has_prefield(
     if verb.has("Mood=Imp") and not found:
         return False
     if not any(not clause.subordinate for clause in found):
-        call = len(waiting) == 1 and len(waiting[0]) == 1 and (ending is not Ending.STATEMENT or verb.text[-1] not in "tn")
+        call = (
+            len(waiting) == 1 and len(waiting[0]) == 1 and (ending is not Ending.STATEMENT or verb.text[-1] not in "tn")
+        )
         return bool(found) or (any(map(_inside, waiting)) and not call)
     conjoined = bool(waiting) or found[-1].words[0].pos == "CCONJ"
     inverted = any(word.text in _SUBJECTS or word.has("Case=Nom") or word.pos == "PROPN" for word in after[:2])
@@ -177,17 +187,21 @@ def _in_main(before: Sequence[Word], after: Sequence[Word]) -> Position:
     if not after or after[0].pos == "CCONJ" or (before[-1].pos in VERBAL and len(_starts(before)) > 3):
         return Position.FINAL
     # Only a subject pronoun is sure to be a whole constituent.
-    if not any(word.text in _SUBJECTS or word.text == "es" for word in before) or any(word.pos == "CCONJ" for word in before):
+    if not any(word.text in _SUBJECTS or word.text == "es" for word in before) or any(
+        word.pos == "CCONJ" for word in before
+    ):
         return Position.SECOND
     return Position.THIRD if _is_core(after) or len(_starts(before)) == 2 else Position.FINAL
 
 
 def _in_subordinate(before: Sequence[Word], after: Sequence[Word]) -> Position:
-    if not after or after[0].pos == "CCONJ" or all(word.pos in VERBAL for word in after[-2:]) and len(after) > 1:
+    if not after or after[0].pos == "CCONJ" or (all(word.pos in VERBAL for word in after[-2:]) and len(after) > 1):
         return Position.FINAL
     conjunction = before[0].pos == "SCONJ"
     own = before[conjunction:]
     if not own:
         return Position.FIRST
     count = len(_starts(own))
-    return Position.FINAL if count > 2 or own[-1].pos in VERBAL or (count > 1 and not _is_core(after)) else Position.SECOND
+    return (
+        Position.FINAL if count > 2 or own[-1].pos in VERBAL or (count > 1 and not _is_core(after)) else Position.SECOND
+    )

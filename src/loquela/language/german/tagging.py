@@ -74,7 +74,9 @@ def _find_relatives(nodes: Sequence[Node], tags: list[str]) -> None:
         ahead = sum(tag.endswith("FIN") for tag in verbs)
         behind = [tag for tag in tags[start:index] if tag.endswith("FIN")]
         # After an auxiliary, an infinitive or a participle is no verb too many.
-        spare = ahead > 0 or (behind == ["VVFIN"] and verbs[-1:] in (["VVINF"], ["VAINF"]) and tags[stop - 1] != "PTKZU")
+        spare = ahead > 0 or (
+            behind == ["VVFIN"] and verbs[-1:] in (["VVINF"], ["VAINF"]) and tags[stop - 1] != "PTKZU"
+        )
         nearer = any(nodes[i].text in _RELATIVES and tags[i] != "ART" for i in range(index + 1, stop))
         if (ahead > 1 or (behind and ends and spare and "KON" not in tags[index:stop])) and not nearer:
             tags[index] = "PRELS"

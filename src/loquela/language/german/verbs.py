@@ -40,5 +40,7 @@ def _has_subject(words: Sequence[Word], verb: Word) -> bool:
     """ "Ball spielen" can be a whole answer; "ich spielen" and "Mama Ball spielen" cannot."""
     if any(word.text == "zu" and word.pos == "PART" for word in words):
         return False
-    nominals = [w for w in words[: verb.index] if w.pos in NOMINAL and not (w.index and words[w.index - 1].pos == "ADP")]
+    nominals = [
+        w for w in words[: verb.index] if w.pos in NOMINAL and not (w.index and words[w.index - 1].pos == "ADP")
+    ]
     return any(word.text in _AGREEING for word in words) or len(nominals) > 1

@@ -27,7 +27,8 @@ MEASURES = (
     Measure("echoes_pct", "Echoes of the partner", "%",
             "Exact and modified echoes, of the speaker's utterances that have words.", _VAN_SANTEN, _BOTH,
             minimum=_MINIMUM,
-            headline="How often the speaker says again what was just said to them. All young children do this at times."),
+            headline="How often the speaker says again what was just said to them. All young children do this at "
+                     "times."),
     Measure("exact_echoes_pct", "Exact echoes", "%",
             "Utterances with the very words of one of the two before, which a partner said.", _VAN_SANTEN, _BOTH,
             minimum=_MINIMUM),
@@ -37,8 +38,10 @@ MEASURES = (
     Measure("self_repetitions_pct", "Self-repetitions", "%",
             "Utterances with the very words of one of the two before, which the speaker said.", _VAN_SANTEN,
             minimum=_MINIMUM),
-    Measure("echo", "Echo", "text", "`exact`, `modified` or `self`.", _VAN_SANTEN, per_sample=False, per_utterance=True),
-    Measure("echo_distance", "Distance of the echo", "utterances", "How many rows above its source stands.", _VAN_SANTEN,
+    Measure("echo", "Echo", "text", "`exact`, `modified` or `self`.", _VAN_SANTEN, per_sample=False,
+            per_utterance=True),
+    Measure("echo_distance", "Distance of the echo", "utterances", "How many rows above its source stands.",
+            _VAN_SANTEN,
             per_sample=False, per_utterance=True),
 )
 # fmt: on
@@ -69,7 +72,9 @@ def find_echoes(sample: Sample) -> Iterator[Echo]:
             else:
                 found = _compare(cores[earlier], cores[place], lexicon, asked=before.ending is Ending.QUESTION)
                 # A partner who repeats the speaker does not make an echo of the speaker's saying it once more.
-                again = earlier and said[earlier - 1][1].speaker == sample.speaker and cores[earlier - 1] == cores[place]
+                again = (
+                    earlier and said[earlier - 1][1].speaker == sample.speaker and cores[earlier - 1] == cores[place]
+                )
                 if found and again:
                     found, number = SELF, said[earlier - 1][0]
             if found:
@@ -81,10 +86,14 @@ def find_echoes(sample: Sample) -> Iterator[Echo]:
 def _produced(utterance: Utterance, language: Language) -> list[str]:
     """The words outside mazes, with `xxx` for what was unintelligible, unless that is all."""
     skipped = utterance.set_apart if utterance.marks else ()
-    tokens = [t for i, t in enumerate(utterance.tokens) if t.kind in (Kind.WORD, Kind.UNINTELLIGIBLE) and i not in skipped]
+    tokens = [
+        t for i, t in enumerate(utterance.tokens) if t.kind in (Kind.WORD, Kind.UNINTELLIGIBLE) and i not in skipped
+    ]
     if all(token.kind is not Kind.WORD or token.text.lower() in language.fillers for token in tokens):
         return []
-    return [word for token in tokens[:_LONGEST] for word in (token.target or token.text).lower().replace("_", " ").split()]
+    return [
+        word for token in tokens[:_LONGEST] for word in (token.target or token.text).lower().replace("_", " ").split()
+    ]
 
 
 def _core(words: Sequence[str], lexicon: Lexicon) -> Sequence[str]:

@@ -38,12 +38,14 @@ MEASURES = (
     ),
     *(
         Measure(f"{name}_convergence", f"Convergence of {name}", "r",
-                f"The correlation of time with how close those two values of {name} are; positive if they draw together.",
+                f"The correlation of time with how close those two values of {name} are; positive if they draw "
+                "together.",
                 _LEVITAN, _NEEDS, minimum=_EXCHANGES)
         for name in _FEATURES
     ),
     Measure("echo_pitch_r", "Melody copied in echoes", "r",
-            "The correlation of an exact echo's pitch contour with its source's, both stretched to one length; the mean.",
+            "The correlation of an exact echo's pitch contour with its source's, both stretched to one length; the "
+            "mean.",
             _KISS, _NEEDS, per_utterance=True, minimum=_ECHOES),
     Measure("echo_pitch_distance_st", "Distance of an echo's melody", "semitones",
             "The root mean square difference of those contours, each about its own mean; the mean.", _KISS, _NEEDS,
@@ -102,7 +104,9 @@ def _voiced(sample: Sample, tracks: Tracks) -> dict[int, Frames]:
         stretches = own_frames(dataclasses.replace(sample, speaker=speaker, exclude=()), tracks)
         if not isinstance(stretches, Missing):
             voices = own_voice(tracks, [frames for _, frames in stretches])
-            found |= {i: v for (i, _), v in zip(stretches, voices, strict=True) if i is not None and len(v) >= _FEWEST_FRAMES}
+            found |= {
+                i: v for (i, _), v in zip(stretches, voices, strict=True) if i is not None and len(v) >= _FEWEST_FRAMES
+            }
     return found
 
 

@@ -24,7 +24,9 @@ _ABUTTING = Missing(
     "Each utterance is timed to begin where the one before ends, so the times show no gaps or overlaps.",
     "Time each utterance from its first sound to its last.",
 )
-_NO_OVERLAPS = Missing("The transcript shows overlap neither by marks nor by typed times.", "Mark overlaps, or add times.")
+_NO_OVERLAPS = Missing(
+    "The transcript shows overlap neither by marks nor by typed times.", "Mark overlaps, or add times."
+)
 _NO_TEXT = Missing("One speaker's words are mostly not transcribed.", "Transcribe both speakers.")
 _NO_MARKS = Missing("Most utterances have no closing mark.", "End each utterance with . ? or !")
 
@@ -35,10 +37,13 @@ def _of_utterance(name: str, label: str, definition: str) -> Measure:
 
 # fmt: off
 MEASURES = (
-    Measure("turns", "Turns", "count", "Runs of the speaker's utterances with nobody else's between them.", _SALT, _BOTH,
+    Measure("turns", "Turns", "count", "Runs of the speaker's utterances with nobody else's between them.", _SALT,
+            _BOTH,
             grows=True),
-    Measure("utterances_per_turn", "Turn length in utterances", "utterances", "The mean over those turns.", _SALT, _BOTH),
-    Measure("words_per_turn", "Turn length in words", "words", "The mean over those turns, without mazes.", _SALT, _BOTH),
+    Measure("utterances_per_turn", "Turn length in utterances", "utterances", "The mean over those turns.", _SALT,
+            _BOTH),
+    Measure("words_per_turn", "Turn length in words", "words", "The mean over those turns, without mazes.", _SALT,
+            _BOTH),
     Measure("share_of_words_pct", "Share of the words", "%", "The speaker's words outside mazes, of everyone's.", _SALT,
             _BOTH, headline="How much of the conversation is this speaker's. Two equal partners have 50% each."),
     Measure("share_of_time_pct", "Share of the speaking time", "%",
@@ -88,7 +93,9 @@ def observe(sample: Sample) -> tuple[Turns | Missing, dict[str, Column]]:
     pairs = list(pairwise(said))
     columns = {
         "previous_speaker": column(sample, {i: before.speaker for (_, before), (i, _) in pairs}),
-        "previous_turn": column(sample, {i: "own" if b.speaker == u.speaker else "partner" for (_, b), (i, u) in pairs}),
+        "previous_turn": column(
+            sample, {i: "own" if b.speaker == u.speaker else "partner" for (_, b), (i, u) in pairs}
+        ),
         "previous_sentence_type": column(sample, {i: types[before] for (before, _), (i, _) in pairs}),
     }
     if not has_partner(sample):
@@ -102,7 +109,9 @@ def observe(sample: Sample) -> tuple[Turns | Missing, dict[str, Column]]:
     utterances = sample.transcript.utterances
     own = [found for index, found in gaps.items() if utterances[index].speaker == sample.speaker]
     groups = _talk(said, sample.speaker) | _questions(said, types, sample.speaker) | _times(said, sample.speaker)
-    counts = {f"{group}.{name}": n for group, found in groups.items() if group not in lacking for name, n in found.items()}
+    counts = {
+        f"{group}.{name}": n for group, found in groups.items() if group not in lacking for name, n in found.items()
+    }
     return Turns(counts, lacking, [gap for _, gap in own], [gap for b, gap in own if types[b] in QUESTIONS]), columns
 
 

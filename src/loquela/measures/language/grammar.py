@@ -104,7 +104,9 @@ def observe(sample: Sample) -> tuple[dict[str, int] | Missing, dict[str, Column]
         if grammar.findings and not utterance.drafted:
             findings = list(grammar.findings(words, utterance))
             tally.update(finding.value for finding, _ in findings)
-            shown = (f"{_SHOWN[finding]}: {_as_said(word, utterance)}" for finding, word in findings if finding in _SHOWN)
+            shown = (
+                f"{_SHOWN[finding]}: {_as_said(word, utterance)}" for finding, word in findings if finding in _SHOWN
+            )
             cells["verb_findings"][index] = "; ".join(shown)
     return dict(tally), {name: column(sample, found) for name, found in cells.items()}
 

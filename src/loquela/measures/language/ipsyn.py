@@ -30,7 +30,9 @@ MEASURES = (
         "Up to two points for each of 59 structures in the first 100 scorable utterances, or as many as there are. "
         "Scorable ones are counted for length, complete, not marked as imitations and not said before.",
     ),
-    _measure("ipsyn_50", "Index of Productive Syntax, 50 utterances", "points", "The same in the first 50.", grows=False),
+    _measure(
+        "ipsyn_50", "Index of Productive Syntax, 50 utterances", "points", "The same in the first 50.", grows=False
+    ),
     _measure("ipsyn_utterances", "Utterances scored for the index", "count", "From 50 to 100."),
     *(
         _measure(_NAMES[scale], f"IPSyn: {what}", "points", f"The index's points for {what}.")
@@ -91,7 +93,9 @@ def illustrate(samples: Sequence[list[Scored]]) -> dict[str, Any]:
     utterances = _first(samples)
     if len(utterances) < _SHORT:
         return {}
-    return {"ipsyn": {item: (len(found), next(iter(found.values()), "")) for item, found in _examples(utterances).items()}}
+    return {
+        "ipsyn": {item: (len(found), next(iter(found.values()), "")) for item, found in _examples(utterances).items()}
+    }
 
 
 PART = Part("language", "ipsyn", MEASURES, list[Scored], observe, pool, illustrate, word_based=True)

@@ -98,7 +98,9 @@ def observe(sample: Sample) -> tuple[dict[str, float] | Missing, dict[str, Colum
 
 
 def _is_stop_word(word: str, language: Language) -> bool:
-    return all(part in stop_words(language.code) for part in (language.grammar.split(word) if language.grammar else [word]))
+    return all(
+        part in stop_words(language.code) for part in (language.grammar.split(word) if language.grammar else [word])
+    )
 
 
 def pool(samples: Sequence[dict[str, float]]) -> dict[str, Value]:

@@ -9,7 +9,16 @@ from loquela.measures.conventions import Count, completions, count
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.language.counts.fluency import count_errors, count_mazes
 from loquela.measures.language.counts.source import source_of
-from loquela.measures.wording import ANALYSED_SHARE, DRAFTED, NO_WORDS, NOT_VERBATIM, added, is_draft, is_verbatim, spoken_morphs
+from loquela.measures.wording import (
+    ANALYSED_SHARE,
+    DRAFTED,
+    NO_WORDS,
+    NOT_VERBATIM,
+    added,
+    is_draft,
+    is_verbatim,
+    spoken_morphs,
+)
 from loquela.transcript import Kind, Span, Utterance, merge
 
 _UNCODED = Missing("The transcript does not mark revisions.", "Mark mazes as CHAT or SALT does.")
