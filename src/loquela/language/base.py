@@ -58,6 +58,8 @@ class Lexicon:
     second_person: frozenset[str] = frozenset()
     routine: frozenset[str] = frozenset()
     """Answers, greetings and backchannels, which anyone repeats."""
+    formulas: frozenset[str] = frozenset()
+    """Whole utterances of that kind."""
     small: frozenset[str] = frozenset()
     """The commonest function words, which any two utterances may share."""
     alternative: frozenset[str] = frozenset()

@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from loquela.measures.declaration import Column, Missing, Sample
+from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Kind, Morph, Transcript, Utterance
 
 CONTENT_WORDS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
@@ -42,9 +45,22 @@ def parsed(sample: Sample) -> Transcript | Missing:
     return sample.parsed if sample.language.grammar else _NO_PARSER
 
 
+def as_typed(sample: Sample) -> Transcript:
+    """The transcript with its own morphology, and the parser's where a person has since changed the words."""
+    transcript = sample.transcript
+    changed = [u.line is None and not u.morphology and u.speaker == sample.speaker for u in transcript.utterances]
+    if not any(changed) or not sample.language.grammar or not any(u.morphology for u in transcript.utterances):
+        return transcript
+    try:
+        pairs = zip(transcript.utterances, sample.parsed.utterances, changed, strict=True)
+    except ModelUnavailable:
+        return transcript
+    return replace(transcript, utterances=tuple(ours if new else own for own, ours, new in pairs))
+
+
 def tagged(sample: Sample) -> list[tuple[int, list[Morph]]] | Missing:
     """The lemmas and classes of each of the speaker's utterances, with its index, from the study's one source."""
-    transcript = sample.transcript if sample.morphology == "mor" else parsed(sample)
+    transcript = as_typed(sample) if sample.morphology == "mor" else parsed(sample)
     if isinstance(transcript, Missing):
         return transcript
     said = [(index, u) for index, u in enumerate(transcript.utterances) if u.speaker == sample.speaker and body(u)]

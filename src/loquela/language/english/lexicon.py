@@ -24,13 +24,14 @@ LEXICON = Lexicon(
     second_person=words("you your yours yourself yourselves"),
     routine=words(
         "yes yeah yep yup yah ya no nope nah okay ok alright right sure mhm uhhuh uhuh mm hm hmm huh oh ah ooh uh um hi"
-        " hello hey bye goodbye byebye thanks thank please sorry well wow"
+        " hello hey bye goodbye byebye thanks thank please sorry well wow uhoh oops"
     ),
     small=words(
         "a an the i you he she it we they me him her us them my your his its our their this that these those is are am"
         " was were be do does did have has had can will to of in on at for with and but or so not what where who there"
         " here it's that's what's there's he's she's i'm you're they're don't one"
     ),
+    formulas=frozenset({"i don't know", "good morning", "good night"}),
     alternative=words("or"),
 )
 

@@ -97,7 +97,7 @@ def _fronted(body: Sequence[str], before: Sequence[str]) -> bool | None:
     if rest and rest[0] in _NOUN_PHRASES and word == "when":
         return _after_adverbial(rest)
     if rest and word in _RELATIVES and len(before) > 1 and _WH.isdisjoint(before):
-        if rest[0] in _SUBJECTS and word == "where":
+        if rest[0] in _SUBJECTS and word == "where" and not _AUXILIARIES.isdisjoint(before):
             return None
         after_noun = before[-1] not in _SUBJECTS | _EMBEDDING | words("me this that here now one")
         names_someone = "mean" in before or before[-2] in ("a", "an", "the")
@@ -125,7 +125,7 @@ def _in_place(body: Sequence[str]) -> bool:
         before, rest = body[:index], body[index + 1 :]
         governor = [token for token in before if token not in words("me us him her them about exactly just")][-1:]
         if not _EMBEDDING.isdisjoint(governor):
-            direct = _is_inverted(rest) and rest[1] in _SUBJECTS
+            direct = _is_inverted(rest) and (rest[1] in _SUBJECTS or rest[-1].endswith("ing"))
             request = not inverted and governor[0] in ("tell", "show") and before[0] == governor[0]
             if (direct and not inverted) or (governor[0] in ("say", "saw", "think") and not rest and not inverted):
                 return True

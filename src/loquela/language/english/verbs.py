@@ -27,6 +27,8 @@ _OVERREGULAR = {
 _PARTICIPLES = word_set("gone been seen done broken taken eaten given fallen thrown")
 _SINGULAR = word_set("he she it him her this that someone somebody everyone everybody nobody something everything")
 _PLURAL = word_set("they we you them these those")
+_CALLS = word_set("look watch come see wait")
+"""After a bare name these are commands: "Mommy look"."""
 _NOMINATIVE = word_set("i he she they we")
 _ACCUSATIVE = word_set("me him her them us")
 _TAKE_A_BARE_VERB = word_set("let make help see hear watch have feel want get find keep leave catch notice like need")
@@ -94,6 +96,7 @@ def _judge(verb: Word, predicate: Word, subject: Word) -> Finding | None:
     noun = subject.pos in ("NOUN", "PROPN") and subject.has("Number=Sing") and subject.lemma not in ("lot", "couple")
     singular = alone and (noun or (subject.text in _SINGULAR and predicate.relation != "acl"))
     if text == verb.lemma:
+        singular &= not (text in _CALLS and noun and not subject.dependents)
         return Finding.UNMARKED if singular and text not in _UNCHANGED else None
     if text in ("are", "were", "am", "'re"):
         wrong = subject.text in ("he", "she", "it") and alone and not predicate.below("mark")

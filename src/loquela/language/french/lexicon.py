@@ -28,6 +28,7 @@ LEXICON = Lexicon(
         "le la les un une des du de je tu il elle on nous vous ils elles moi toi ça ce c'est est a as ai à au en dans"
         " sur et mais ou pas que qui quoi où là y"
     ),
+    formulas=frozenset({"je sais pas", "sais pas", "au revoir", "bonne nuit"}),
     alternative=words("ou"),
 )
 

@@ -26,6 +26,7 @@ LEXICON = Lexicon(
         "der die das den dem ein eine einen einem ich du er sie es wir ihr mir dir mich dich ist sind bin bist war hat"
         " hab habe hast haben zu in im an auf mit von und aber oder nicht was wo wer da hier auch noch mal dann"
     ),
+    formulas=frozenset({"weiß nicht", "ich weiß nicht", "weiß ich nicht", "guten tag", "gute nacht"}),
     alternative=words("oder"),
 )
 

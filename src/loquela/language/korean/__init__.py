@@ -42,7 +42,7 @@ class _Morpheme(NamedTuple):
 
 
 @cache
-def _kiwi() -> Any:
+def kiwi() -> Any:
     from kiwipiepy import Kiwi
 
     return Kiwi(num_workers=1, load_multi_dict=False, load_typo_dict=False)
@@ -51,7 +51,7 @@ def _kiwi() -> Any:
 def _analyse(eojeols: Sequence[str]) -> list[list[_Morpheme]]:
     starts = [0, *accumulate(len(eojeol) + 1 for eojeol in eojeols)]
     found: list[list[_Morpheme]] = [[] for _ in eojeols]
-    for token in _kiwi().tokenize(" ".join(eojeols)):
+    for token in kiwi().tokenize(" ".join(eojeols)):
         index = min(bisect_right(starts, token.start), len(eojeols)) - 1
         if any(map(str.isalnum, token.form)):
             found[index].append(_Morpheme(token.form, token.tag.partition("-")[0], token.start - starts[index]))

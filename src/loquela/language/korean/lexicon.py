@@ -23,5 +23,6 @@ LEXICON = Lexicon(
     second_person=words("너 네/PRON 니/PRON 너희 당신"),
     routine=words("응 네 예 어 음 아 오 와 우와 아니 아니야 아니요 그래 맞아 안녕 안녕하세요 고마워 감사합니다 자"),
     small=words("이 그 저 이거 그거 이건 여기 뭐 또 안 좀 거 거야"),
+    formulas=words("몰라 몰라요"),
     alternative=words("아니면"),
 )

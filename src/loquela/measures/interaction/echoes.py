@@ -100,7 +100,8 @@ def _core(words: Sequence[str], lexicon: Lexicon) -> Sequence[str]:
     """Without the yes, oh and please at either end. Empty for a routine, such as "thank you"."""
     kept = [place for place, word in enumerate(words) if word not in lexicon.routine]
     core = words[kept[0] : kept[-1] + 1] if kept else ()
-    return () if len(core) == 1 and len(words) > 1 and core[0] in lexicon.small else core
+    small = len(core) == 1 and core[0] in lexicon.small
+    return () if small or " ".join(core) in lexicon.formulas else core
 
 
 def _compare(source: Sequence[str], said: Sequence[str], lexicon: Lexicon, *, asked: bool) -> str:
@@ -113,10 +114,10 @@ def _compare(source: Sequence[str], said: Sequence[str], lexicon: Lexicon, *, as
     if len(set(said)) == 1:
         return MODIFIED * (said[0] == source[-1] and said[0] not in lexicon.small)
     blocks = SequenceMatcher(None, source, said, autojunk=False).get_matching_blocks()
-    copied = sum(block.size for block in blocks)
-    whole = max(block.size for block in blocks) == len(source) > 1 and 2 * copied >= len(said)
-    telling = not shared <= lexicon.small or max(block.size for block in blocks) >= 3
-    return MODIFIED * (telling and copied > 1 and (whole or copied >= _COPIED * len(said)))
+    copied, longest = sum(block.size for block in blocks), max(block.size for block in blocks)
+    whole = longest == len(source) and 2 * copied >= len(said)
+    telling = longest >= (3 if shared <= lexicon.small else 2) or copied == len(said) > len(shared & lexicon.small)
+    return MODIFIED * (telling and (whole or copied >= _COPIED * len(said)))
 
 
 def observe(sample: Sample) -> tuple[dict[str, int] | Missing, dict[str, Column]]:

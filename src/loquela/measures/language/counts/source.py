@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from loquela.measures.conventions import own_rule_morphemes
 from loquela.measures.declaration import Missing, Sample
-from loquela.measures.wording import UNTAGGED, parsed
+from loquela.measures.wording import UNTAGGED, as_typed, parsed
 from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Transcript
 
@@ -38,7 +38,7 @@ def source_of(sample: Sample) -> Source:
         return Source(sample.transcript if own else _bare(sample.transcript), None, ours)
     ours = _bare(ours, but=sample.speaker)
     morphemes = None if language.morphemes else [own_rule_morphemes(utterance) for utterance in ours.utterances]
-    return Source(sample.transcript if own else ours, morphemes, UNTAGGED)
+    return Source(as_typed(sample) if own else ours, morphemes, UNTAGGED)
 
 
 def _bare(transcript: Transcript, but: str | None = None) -> Transcript:
@@ -48,7 +48,7 @@ def _bare(transcript: Transcript, but: str | None = None) -> Transcript:
 
 def _without_absent_slashes(sample: Sample) -> Transcript:
     """A SALT file with no slash at all has either no bound morphemes or a transcriber who did not mark them."""
-    transcript, rules = sample.transcript, sample.language.morphemes
+    transcript, rules = as_typed(sample), sample.language.morphemes
     if transcript.format != "slt" or any("/" in m.notation for u in transcript.utterances for m in u.morphology):
         return transcript
     if rules and not any(rules.looks_inflected(word) for utterance in sample.utterances for word in utterance.words):
