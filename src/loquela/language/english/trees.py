@@ -89,9 +89,11 @@ def _mend_word(node: Node, nodes: Sequence[Node]) -> None:
 
 
 def _is_progressive(verb: Node, nodes: Sequence[Node]) -> bool:
+    """With a form of "be", or where a child left that out."""
     while verb.relation == "conj" and verb.head and verb.head.tag == "VBG" and not children(nodes, verb, "aux"):
         verb = verb.head
-    return any(child.lemma == "be" for child in children(nodes, verb, "aux"))
+    main = verb.relation in ("root", "conj", "relcl") and bool(children(nodes, verb, "nsubj"))
+    return main or any(child.lemma in ("be", "'s") for child in children(nodes, verb, "aux", "auxpass"))
 
 
 def _attach_conjunction(conjunction: Node, nodes: Sequence[Node]) -> None:
