@@ -32,7 +32,9 @@ def main() -> None:
     rows = []
     for kinds in ([EXACT], [MODIFIED], [EXACT, MODIFIED]):
         hits = coded.kind.isin(kinds)
-        rows.append([" or ".join(kinds), hits.sum(), f"{coded.coded[hits].mean():.0%}", f"{hits[coded.coded].mean():.0%}"])
+        rows.append(
+            [" or ".join(kinds), hits.sum(), f"{coded.coded[hits].mean():.0%}", f"{hits[coded.coded].mean():.0%}"]
+        )
     print_table(["Found as", "Hits", "Coded as imitation", f"Share of the {coded.coded.sum()} coded"], rows)
     for _, hits in table[table.kind.isin([EXACT, MODIFIED])].groupby("corpus") if show else ():
         print(*random.Random(0).sample(list(hits.kind + ": " + hits.pair), 50), "", sep="\n")

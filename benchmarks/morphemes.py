@@ -26,7 +26,9 @@ def main() -> None:
             for convention, truth in own.items():
                 error = lengths(study, convention)[truth.index] / truth - 1
                 within = f"{(error.abs() <= 0.03).mean():.1%}"
-                rows.append([corpus, convention, len(truth), within, f"{error.mean():+.2%}", f"{error.abs().max():.1%}"])
+                rows.append(
+                    [corpus, convention, len(truth), within, f"{error.mean():+.2%}", f"{error.abs().max():.1%}"]
+                )
     print_table(["Corpus", "Convention", "Files", "Within 3%", "Mean error", "Largest error"], rows)
 
 

@@ -104,7 +104,7 @@ def test_ipsyn_finds_nothing_more():
 @pytest.mark.parametrize(
     ("language", "words"),
     [
-        ("en", "cat ta-ble jumped want-ed hous-es makes go-ing did-n't some-thing li-on ev-ry-one here's ice+-cream"),
+        ("en", "cat ta-ble jumped want-ed hous-es makes go-ing did-n't some-thing li-on a-ny-one here's ice+-cream"),
         ("de", "Haus Ei-er Feu-er-wehr Quel-le The-a-ter Bäu-me"),
         ("fr", "chat oi-seau table é-lé-phant mangent mai-son qui mé-té-o"),
         ("ko", "엄-마 사-과-를"),

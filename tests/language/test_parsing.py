@@ -44,13 +44,17 @@ def test_mazes_are_out_and_targets_and_omitted_words_are_in():
 @pytest.mark.parametrize(
     ("language", "line", "expected"),
     [
-        ("en", "the dog is in the house .", "the:det>dog dog:nsubj>house is:cop>house in:case>house the:det>house house:root>"),
+        ("en", "the dog is in the house .", "the:det>dog dog:nsubj>house is:cop>house in:case>house the:det>house "
+        "house:root>"),
         ("en", "she saw cats and dogs .", "she:nsubj>saw saw:root> cats:obj>saw and:cc>dogs dogs:conj>cats"),
-        ("en", "he wants to play with it .", "he:nsubj>wants wants:root> to:mark>play play:xcomp>wants with:case>it it:obl>play"),
-        ("de", "er hat mit dem Ball gespielt .", "er:nsubj>gespielt hat:aux>gespielt mit:case>Ball dem:det>Ball Ball:obl>gespielt gespielt:root>"),
+        ("en", "he wants to play with it .", "he:nsubj>wants wants:root> to:mark>play play:xcomp>wants with:case>it "
+        "it:obl>play"),
+        ("de", "er hat mit dem Ball gespielt .", "er:nsubj>gespielt hat:aux>gespielt mit:case>Ball dem:det>Ball "
+        "Ball:obl>gespielt gespielt:root>"),
         ("de", "der Hund ist groß .", "der:det>Hund Hund:nsubj>groß ist:cop>groß groß:root>"),
         ("fr", "c'est un chien .", "c':nsubj>chien est:cop>chien un:det>chien chien:root>"),
-        ("ko", "엄마가 사과를 먹었어요 .", "엄마:nsubj>먹었어요 가:case>엄마 사과:obj>먹었어요 를:case>사과 먹었어요:root>"),
+        ("ko", "엄마가 사과를 먹었어요 .", "엄마:nsubj>먹었어요 가:case>엄마 사과:obj>먹었어요 를:case>사과 "
+        "먹었어요:root>"),
     ],
 )  # fmt: skip
 def test_trees_follow_universal_dependencies(language, line, expected):
@@ -69,7 +73,10 @@ def test_trees_follow_universal_dependencies(language, line, expected):
 )
 def test_english_morphemes_under_both_conventions(line, clan, salt):
     utterance = parsed(line)
-    assert [count(utterance, convention, ENGLISH.morphemes).morphemes for convention in ("clan", "salt")] == [clan, salt]
+    assert [count(utterance, convention, ENGLISH.morphemes).morphemes for convention in ("clan", "salt")] == [
+        clan,
+        salt,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -95,23 +102,29 @@ def test_a_correction_outlasts_parsing_and_changes_the_count():
 
 
 def test_written_mor_and_gra_read_back_to_the_same_counts_and_trees():
-    lines = ["CHI: he 0is eating Tom's ice+cream , and they went to the houses .", "CHI: she didn't jump ?", "CHI: xxx ."]
+    lines = [
+        "CHI: he 0is eating Tom's ice+cream , and they went to the houses .",
+        "CHI: she didn't jump ?",
+        "CHI: xxx .",
+    ]
     ours = parse(read_chat(chat(*lines)), ENGLISH)
     text = write_chat(ours)
     again = read_chat(text)
     assert not again.problems
     assert "%gra:\t1|4|NSUBJ 2|4|AUX 3|4|ADVMOD 4|0|ROOT 5|4|PUNCT" in text
     for convention in ("clan", "salt"):
-        before, after = ([count(u, convention, ENGLISH.morphemes).morphemes for u in t.utterances] for t in (ours, again))
+        before, after = (
+            [count(u, convention, ENGLISH.morphemes).morphemes for u in t.utterances] for t in (ours, again)
+        )
         assert before == after
 
 
 def test_a_peer_reads_the_written_tiers(tmp_path):
     import pylangacq
 
-    (tmp_path / "a.cha").write_text(write_chat(parse(read_chat(chat("CHI: the dog's chasing cats .")), ENGLISH)))
+    (tmp_path / "a.cha").write_text(write_chat(parse(read_chat(chat("CHI: he's chasing cats .")), ENGLISH)))
     tokens = pylangacq.read_chat(str(tmp_path / "a.cha")).tokens()
-    assert [token.pos for token in tokens][:5] == ["det", "noun", "aux", "verb", "noun"]
+    assert [token.pos for token in tokens][:4] == ["pron", "aux", "verb", "noun"]
 
 
 def test_only_untagged_utterances_are_parsed_for_writing():
@@ -138,7 +151,13 @@ def test_a_language_with_no_parser_says_so():
 
 @settings(max_examples=25)
 @pytest.mark.parametrize("language", ["en", "de", "fr", "ko"])
-@given(st.lists(st.sampled_from("is and of the it's der hat und weil c'est a_b - ' 3 집에 가 Name".split()), min_size=1, max_size=12))
+@given(
+    st.lists(
+        st.sampled_from("is and of the it's der hat und weil c'est a_b - ' 3 집에 가 Name".split()),
+        min_size=1,
+        max_size=12,
+    )
+)
 def test_any_words_give_one_tree_that_covers_them(language, words):
     morphs = parse_utterance(Utterance("CHI", tuple(map(Token, words))), language_named(language)).morphology
     assert [m.token for m in morphs if not m.joined] == list(range(len(words)))

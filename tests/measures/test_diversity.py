@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import curve_fit
+from scipy.stats import hypergeom
 
-from loquela.measures.diversity import brunet_w, honore_r, mattr, vocd_d
+from loquela.measures.diversity import brunet_w, hdd, honore_r, mattr, mtld, vocd_d
 
 
 @given(st.lists(st.sampled_from("abcdefghijklmnopqrstuvwxyz"), min_size=50, max_size=130))
@@ -34,3 +35,16 @@ def test_brunet_and_honore():
 def test_no_repeats_leave_nothing_to_estimate():
     words = list(map(str, range(60)))
     assert (honore_r(words), vocd_d(words)) == (None, None)
+
+
+def test_mtld_by_hand():
+    # Forwards: "a b a" closes a run at 2/3, and "c d e c" is (1 - 0.75) / 0.28 of one.
+    # Backwards: "c e d c a b a" closes one at 5/7, with nothing left.
+    assert mtld(list("abacdec")) == pytest.approx((7 / (1 + 0.25 / 0.28) + 7) / 2)
+    assert mtld(list("abc")) is None
+
+
+def test_hdd_agrees_with_scipys_hypergeometric():
+    counts = [20, 11, 7, 5, 3, 3, 2, *[1] * 19]
+    words = [str(number) for number, count in enumerate(counts) for _ in range(count)]
+    assert hdd(words) == pytest.approx(sum(hypergeom.sf(0, 70, count, 42) for count in counts) / 42)

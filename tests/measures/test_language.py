@@ -96,13 +96,15 @@ def test_plain_text_says_what_it_cannot_show(analyze):
     analysis = analyze({"a.txt": "Child: um the dog, the dog wants cookies"})
     row = analysis.by_recording.iloc[0]
     assert (row.mlu_words, row.filled_pauses, row.repetitions) == (4, 1, 1)
-    assert row[["mlu_morphemes", "revisions", "nouns", "vocd_d"]].isna().all()
-    assert all(name in causes(analysis) for name in ("mlu_morphemes", "revisions", "nouns", "vocd_d"))
+    assert (row.mlu_morphemes, row.nouns) == (6, 2)
+    assert row[["revisions", "errors", "vocd_d"]].isna().all()
+    assert all(name in causes(analysis) for name in ("revisions", "errors", "vocd_d"))
 
 
 def test_salt_without_slashes_has_no_morphemes_unless_none_is_needed(measure):
-    assert pd.isna(measure({"a.slt": "$ Child\nC the dog wants cookies."}).mlu_morphemes)
-    assert measure({"a.slt": "$ Child\nC dog want cookie."}).mlu_morphemes == 3
+    assert pd.isna(measure({"a.slt": "$ Child\nC the dog wants cookies."}, morphology="transcript").mlu_morphemes)
+    assert measure({"a.slt": "$ Child\nC dog want cookie."}, morphology="transcript").mlu_morphemes == 3
+    assert measure({"a.slt": "$ Child\nC the dog wants cookies."}).mlu_morphemes == 6
 
 
 def test_subtitles_without_fillers_are_not_zero_fillers(measure):

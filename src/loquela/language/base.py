@@ -1,7 +1,7 @@
 """What Loquela needs to know about a language."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 
 from loquela.language.sentence import Finding, Word
 from loquela.language.syllables import vowel_groups
@@ -35,8 +35,8 @@ class Grammar:
     """Turns what the pipeline made of one utterance into Universal Dependencies, and mends its usual mistakes."""
     split: Callable[[str], Sequence[str]] = lambda word: (word,)
     """The syntactic words of a written one."""
-    norms: Mapping[str, str] = field(default_factory=dict)
-    """The full forms of clipped words, as the pipeline was trained to see them."""
+    spell_out: Callable[[Sequence[str]], Sequence[str]] = lambda words: words
+    """The words as the pipeline should see them, where it misreads a clipped form."""
     affixes: Callable[[Morph], tuple[Affix, ...]] = lambda _: ()
     """The bound morphemes that a morph's text and features show."""
     findings: Callable[[Sequence[Word], Utterance], Iterable[tuple[Finding, Word]]] | None = None

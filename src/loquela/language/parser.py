@@ -82,11 +82,7 @@ def _doc(pipeline: "Pipeline", nodes: Sequence[Node], grammar: Grammar) -> "Doc"
     from spacy.tokens import Doc
 
     starts: list[bool | int | None] = [True, *[False] * (len(nodes) - 1)]
-    doc = Doc(pipeline.vocab, [node.text for node in nodes], sent_starts=starts)
-    for node in nodes:
-        if norm := grammar.norms.get(node.text.lower()):
-            doc[node.index].norm_ = norm
-    return doc
+    return Doc(pipeline.vocab, list(grammar.spell_out([node.text for node in nodes])), sent_starts=starts)
 
 
 def _fill(nodes: list[Node], doc: "Doc") -> None:

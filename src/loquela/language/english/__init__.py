@@ -4,7 +4,7 @@ from loquela.language.base import Grammar, Language, Morphemes, words
 from loquela.language.english.lexicon import LEXICON, syllables
 from loquela.language.english.morphemes import affixes, clan_affixes, looks_inflected, salt_affixes
 from loquela.language.english.questions import asks_wh
-from loquela.language.english.trees import NORMS, revise, split
+from loquela.language.english.trees import revise, spell_out, split
 from loquela.language.english.verbs import findings
 
 ENGLISH = Language(
@@ -19,7 +19,7 @@ ENGLISH = Language(
         "the and i you it is to he she that we they this what of my it's not with have yes yeah go want"
     ).__contains__,
     morphemes=Morphemes(clan_affixes, salt_affixes, looks_inflected),
-    grammar=Grammar("en_core_web_sm", revise, split, NORMS, affixes, findings=findings),
+    grammar=Grammar("en_core_web_sm", revise, split, spell_out, affixes, findings=findings),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=asks_wh,

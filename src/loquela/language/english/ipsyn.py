@@ -133,7 +133,7 @@ def _verbal(word: Word) -> Found:
         return
     if Affix.PRESENT_PARTICIPLE in affixes or (Affix.GERUND in affixes and (head is None or word.subject)):
         yield "V7", word.lemma
-    elif Affix.GERUND in affixes and (word.relation in ("csubj", "xcomp") or word.below("mark")):
+    elif Affix.GERUND in affixes and (word.relation in ("csubj", "xcomp", "obj", "nsubj") or word.below("mark")):
         yield "S18", word.lemma
     if Affix.THIRD_SINGULAR in affixes and word.lemma not in ("be", "have", "do"):
         yield "V10", word.lemma

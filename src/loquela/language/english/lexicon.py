@@ -37,12 +37,12 @@ LEXICON = Lexicon(
 
 _SILENT = re.compile(
     r"(?<=[^aeiouy])e(?=(?:'s|'ll|'d|'re|'ve)?$)(?<![bcdfgkpstz]le)|(?<=[^aeiouytd])e(?=d$)(?<![bcdfgkpstz]le)"
-    r"|(?<=[^aeiouyszxcg])(?<![cs]h)e(?=s$)(?<![bcdfgkpstz]le)|(?<=[gq])ue(?=s?$)|(?<=[aeiou][^aeiouy])e(?=ly$|ful|ment)"
+    r"|(?<=[^aeiouyszxcg])(?<![cs]h)e(?=s$)(?<![bcdfgkpstz]le)|(?<=[gq])ue(?=s?$)|(?<=[aeiou][^aeiouy])e(?=ly$|ful|ment|m[ae]n|ball|w[ao]|board)"
     r"|(?<=^som)e(?=.{3})|(?<=ev)e(?=ry)|(?<='[rv])e$|(?<=^ey)e"
 )
 _HEARD = re.compile(
-    r"[aeiouy](?=ing$)|(?<![cts])i(?=[ao])|[dszl]n't$|(?<=[^aeiou])[aeiou]y(?=[eo][rn])|^idea|^may(?=be)|(?<=^any)o"
-    r"|(?<=^every)o|[^aeiouy]i(?=e(?:r|st)$)|^qui(?=et)"
+    r"[aeiouy](?=ing$)|(?<![cts])i(?=[ao])|[dszl]n't$|[td]'(?:ll|d|re|ve)$|(?<=[^aeiou])[aeiou]y(?=[eo][rn])|^idea|^may(?=be)|(?<=^any)o"
+    r"|(?<=^ever)y(?=o)|[^aeiouy]i(?=e(?:r|st)$)|^qui(?=et)"
 )
 
 

@@ -134,6 +134,6 @@ def _in_place(body: Sequence[str]) -> bool:
             return True
         if inverted or rest[0] in _NOUN_PHRASES or rest[0] == "to":
             continue
-        if word in ("what", "how", "why") or index == 1 or before[-1] in _PREPOSITIONS | _AUXILIARIES:
+        if word in ("what", "how", "why") or index <= 2 or before[-1] in _PREPOSITIONS | _AUXILIARIES:
             return before[-1] not in ("'s", "is") or before[0] not in ("that", "this")
     return False

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from loquela.language.base import words
 from loquela.language.trees import Node, children, flatten_conjuncts, promote, with_features
 
-NORMS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have"}
-NORMS |= {"gon": "going", "na": "to", "ta": "to"}
-
+_FULL = {"nt": "n't", "ai": "is", "ca": "can", "wo": "will", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have"}
+_FULL_PAIRS = {"gon na": "going to", "wan na": "want to", "got ta": "got to", "haf ta": "have to"}
+_FULL_PAIRS |= {"lem me": "let me", "gim me": "give me"}
+_NOUNS_IN_ING = re.compile(r"[^aeiouy]+ing|.*thing|wedding|morning|evening|ceiling|earring|clothing|pudding|sibling")
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|m|re|ll|ve|d)|(?<=s)')", re.IGNORECASE)
 _FUSED = {"cannot": 3, "gonna": 3, "wanna": 3, "gotta": 3, "hafta": 3, "lemme": 3, "gimme": 3}
 _FUSED |= dict.fromkeys(words("dont doesnt didnt cant isnt wasnt couldnt wouldnt shouldnt havent"), -2)
-_LEMMAS = {"n't": "not", "nt": "not", "ca": "can", "wo": "will", "'ll": "will", "'ve": "have", "'m": "be", "'re": "be"}
-_LEMMAS |= {"gon": "go", "wan": "want", "haf": "have", "lem": "let", "gim": "give", "na": "to", "ta": "to", "ai": "be"}
+_LEMMAS = {"n't": "not", "nt": "not"}
 _RELATIONS = {
     "dobj": "obj",
     "dative": "iobj",
@@ -52,6 +53,19 @@ def split(word: str) -> Sequence[str]:
     return word, *clitics
 
 
+def spell_out(said: Sequence[str]) -> list[str]:
+    """In speech, "the dog's running" is nearly always a sentence."""
+    full = [_FULL.get(word, word) for word in said]
+    for index, (word, following) in enumerate(pairwise(said)):
+        if pair := _FULL_PAIRS.get(f"{word.lower()} {following}"):
+            full[index : index + 2] = pair.split()
+        elif word == "'s" and (
+            following == "gon" or (following.endswith("ing") and not _NOUNS_IN_ING.fullmatch(following))
+        ):
+            full[index] = "is"
+    return full
+
+
 def revise(nodes: list[Node]) -> None:
     for node in nodes:
         _mend_word(node, nodes)
@@ -72,16 +86,13 @@ def revise(nodes: list[Node]) -> None:
 
 def _mend_word(node: Node, nodes: Sequence[Node]) -> None:
     text = node.text.lower()
-    joined = node.index > 0 and nodes[node.index - 1].word == node.word
-    if text in _LEMMAS and (joined or (node.index + 1 < len(nodes) and nodes[node.index + 1].word == node.word)):
-        node.lemma = _LEMMAS[text]
+    node.lemma = "be" if node.lemma == "'s" and node.pos in ("AUX", "VERB") else _LEMMAS.get(text, node.lemma)
     if node.tag == "WRB":
         node.pos = "ADV"
     elif node.tag == "MD":
         node.features = "VerbForm=Fin"
     elif node.tag == "VBZ":
         node.features = "Mood=Ind|Number=Sing|Person=3|Tense=Pres|VerbForm=Fin"
-        node.lemma = "be" if node.lemma == "'s" else node.lemma
     elif node.tag == "VBG" and not _is_progressive(node, nodes):
         node.features = "VerbForm=Ger"
     elif node.tag == "DT" and text in ("these", "those"):
@@ -93,7 +104,7 @@ def _is_progressive(verb: Node, nodes: Sequence[Node]) -> bool:
     while verb.relation == "conj" and verb.head and verb.head.tag == "VBG" and not children(nodes, verb, "aux"):
         verb = verb.head
     main = verb.relation in ("root", "conj", "relcl") and bool(children(nodes, verb, "nsubj"))
-    return main or any(child.lemma in ("be", "'s") for child in children(nodes, verb, "aux", "auxpass"))
+    return main or any(child.lemma == "be" for child in children(nodes, verb, "aux", "auxpass"))
 
 
 def _attach_conjunction(conjunction: Node, nodes: Sequence[Node]) -> None:

@@ -87,15 +87,15 @@ def _coded(verb: Word, utterance: Utterance, code: str | None) -> Finding | None
 
 def _judge(verb: Word, predicate: Word, subject: Word) -> Finding | None:
     text = verb.text
-    if verb.morph.features == "VerbForm=Fin":  # a modal
+    if verb.morph.features == "VerbForm=Fin" or text == "ai":  # a modal, or "ain't"
         return None
-    if (text.endswith("ing") and text != verb.lemma) or text in _PARTICIPLES or text == "be":
+    if (text.endswith("ing") and text != verb.lemma) or text == "gon" or text in _PARTICIPLES or text == "be":
         return Finding.UNMARKED
     alone = not subject.below("conj") and not predicate.below("expl")
     plural = subject.text in _PLURAL or (subject.pos == "NOUN" and subject.has("Number=Plur"))
     noun = subject.pos in ("NOUN", "PROPN") and subject.has("Number=Sing") and subject.lemma not in ("lot", "couple")
     singular = alone and (noun or (subject.text in _SINGULAR and predicate.relation != "acl"))
-    if text == verb.lemma:
+    if text in (verb.lemma, "wan", "haf"):
         singular &= not (text in _CALLS and noun and not subject.dependents)
         return Finding.UNMARKED if singular and text not in _UNCHANGED else None
     if text in ("are", "were", "am", "'re"):

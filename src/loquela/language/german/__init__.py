@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from loquela.language.base import Grammar, Language, words
 from loquela.language.german.lexicon import LEXICON, QUESTION_WORDS, syllables
-from loquela.language.german.trees import revise, split
+from loquela.language.german.trees import revise, spell_out, split
 from loquela.language.german.verbs import findings
 
 GERMAN = Language(
@@ -18,7 +18,7 @@ GERMAN = Language(
     is_typical=words(
         "der die das und ich ist nicht ein eine wir auf mit hat den dann auch ja nein sie zu da noch"
     ).__contains__,
-    grammar=Grammar("de_core_news_sm", revise, split, {"'s": "es"}, findings=findings),
+    grammar=Grammar("de_core_news_sm", revise, split, spell_out, findings=findings),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=QUESTION_WORDS,

@@ -55,10 +55,12 @@ def _choose(node: Node, other: str) -> str:
 
 
 def _find_demonstratives(nodes: Sequence[Node], tags: list[str]) -> None:
-    """In "und der bellt" no noun follows, so these are no article and adjective."""
+    """In "und der bellt" no noun follows, so "bellt" is no adjective or participle."""
     for index in range(1, len(nodes)):
         closes = index + 1 == len(nodes) or tags[index + 1] not in ("NN", "NE", "ADJA")
-        if tags[index - 1] == "ART" and tags[index] in ("ADJD", "VVPP") and closes:
+        bare = tags[index] == "ADJD" or (tags[index] == "VVPP" and "ge" not in nodes[index].text[:-3])
+        alone = index == 1 or tags[index - 2] in ("KON", "NN", "NE", "$,")
+        if tags[index - 1] in ("ART", "PDS") and bare and closes and alone:
             tags[index] = _as_finite(nodes[index], tags[index], any_class=True) or tags[index]
 
 

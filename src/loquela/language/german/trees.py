@@ -49,6 +49,10 @@ def split(word: str) -> Sequence[str]:
     return (word[:-2], "'s") if word.endswith("'s") and word[:-2].islower() else (word,)
 
 
+def spell_out(said: Sequence[str]) -> list[str]:
+    return ["es" if word == "'s" else word for word in said]
+
+
 def revise(nodes: list[Node]) -> None:
     settle(nodes)
     for node in nodes:

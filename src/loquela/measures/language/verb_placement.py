@@ -14,10 +14,10 @@ _GERMAN_ONLY = Missing("Verb placement is measured in German.", "Use the measure
 _COUNTS = {
     "main_verb_second": "Main clauses with one constituent before the finite verb, even if none follows.",
     "main_verb_first": "Main clauses that begin with the finite verb: questions, commands, or with no subject.",
-    "main_verb_third": 'Main clauses with an adverb and the subject before the verb: "dann ich gehe heim".',
-    "main_verb_final": 'Main clauses with two or more constituents and then the verb: "ich Ball haben will".',
+    "main_verb_third": "Main clauses with a subject pronoun and more before the verb, and more after it.",
+    "main_verb_final": "Main clauses that end in the finite verb after two or more constituents.",
     "subordinate_verb_final": "Clauses with a conjunction, relative or embedded question word that end in the verb.",
-    "subordinate_verb_second": 'Such clauses with the order of a main clause: "weil er hat Hunger".',
+    "subordinate_verb_second": "Such clauses with the order of a main clause.",
     "subordinate_verb_first": "Such clauses whose verb follows the conjunction at once, and is not last.",
 }
 

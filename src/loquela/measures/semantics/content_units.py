@@ -16,10 +16,7 @@ from loquela.transcript import Utterance
 _CROISILE, _NEEDS = "Croisile et al. 1996", "`content_units`"
 _BULLET = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
 _IGNORED = ("DET", "AUX", "PART")
-_EMPTY = Missing(
-    "The list of content units is empty, or names a file that the study lacks.",
-    "In content_units, give the units or the path of a .txt file in the study.",
-)
+_EMPTY = Missing("The list of content units is empty.", "Give one unit to a line, or put semicolons between them.")
 
 # fmt: off
 MEASURES = (
@@ -73,8 +70,7 @@ class Mentions(Struct):
 
 
 def observe(sample: Sample) -> tuple[Mentions | Missing, dict[str, Column]]:
-    said, language, listed = own_utterances(sample), sample.language, sample.given["content_units"]
-    units = [] if re.fullmatch(r"\S+\.\w{3,4}", listed.strip()) else read_units(listed)
+    said, language, units = own_utterances(sample), sample.language, read_units(sample.given["content_units"])
     if isinstance(said, Missing) or not units:
         return said if isinstance(said, Missing) else _EMPTY, {}
     owners = [number for number, unit in enumerate(units) for _ in unit.wordings]

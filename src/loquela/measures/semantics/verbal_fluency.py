@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -44,8 +44,10 @@ class Trial(Struct):
     answers: list[str]
     different: int
     repeats: int
-    runs: list[int] | Missing
+    runs: list[int]
     """The length of each run of related answers."""
+    lacking: Missing | None
+    """Why there are no runs."""
 
 
 def observe(sample: Sample) -> tuple[Trial | Missing, dict[str, Column]]:
@@ -67,7 +69,10 @@ def observe(sample: Sample) -> tuple[Trial | Missing, dict[str, Column]]:
         runs = _runs([{number for number, listed in enumerate(members) if root in listed} for root in roots])
     else:
         runs = _by_meaning(roots, sample)
-    return Trial(said, len(set(valid)), len(valid) - len(set(valid)), runs), {}
+    counts = len(set(valid)), len(valid) - len(set(valid))
+    if len(said) < _FEWEST or isinstance(runs, Missing):
+        return Trial(said, *counts, [], runs if isinstance(runs, Missing) else too_few(_FEWEST, "answers")), {}
+    return Trial(said, *counts, runs, None), {}
 
 
 def _roots(words: Sequence[str], sample: Sample) -> list[str]:
@@ -131,11 +136,10 @@ def _by_meaning(roots: Sequence[str], sample: Sample) -> list[int] | Missing:
 
 
 def pool(samples: Sequence[Trial]) -> dict[str, Value]:
-    runs = [trial.runs for trial in samples if isinstance(trial.runs, list) and len(trial.answers) >= _FEWEST]
-    lacking = next((trial.runs for trial in samples if isinstance(trial.runs, Missing)), too_few(_FEWEST, "answers"))
+    runs = [trial.runs for trial in samples if trial.runs]
 
     def over_trials(measure: Callable[[list[int]], float]) -> Value:
-        return sum(map(measure, runs)) / len(runs) if runs else lacking
+        return sum(map(measure, runs)) / len(runs) if runs else samples[0].lacking or NO_WORDS
 
     return {
         "fluency_count": sum(trial.different for trial in samples) / len(samples),
@@ -148,8 +152,8 @@ def pool(samples: Sequence[Trial]) -> dict[str, Value]:
 
 def illustrate(samples: Sequence[Trial]) -> dict[str, Any]:
     def grouped(trial: Trial) -> list[list[str]]:
-        lengths = [1] * len(trial.answers) if isinstance(trial.runs, Missing) else trial.runs
-        return [trial.answers[start:stop] for start, stop in pairwise([0, *np.cumsum(lengths, dtype=int).tolist()])]
+        lengths = trial.runs or [1] * len(trial.answers)
+        return [trial.answers[start:stop] for start, stop in pairwise([0, *accumulate(lengths)])]
 
     return {"fluency_runs": [grouped(trial) for trial in samples]}
 
