@@ -1,0 +1,43 @@
+"""Running a listening study."""
+
+from os import PathLike
+from pathlib import Path
+
+from loquela.listening.app import make_app
+from loquela.panels.database import Database
+from loquela.panels.settings import read_settings
+from loquela.serving import LOOPBACK, Server
+
+USUAL_PORT = 8770
+
+
+class ListeningServer(Server):
+    """A running study. `wait()` serves until Ctrl+C, and `stop()` or the end of a `with` block stops it."""
+
+    link: str
+    """For listeners."""
+    owner_link: str
+    """For the owner alone: it holds the secret."""
+    state: str
+    """When it started: `preview`, `open` or `closed`."""
+
+
+def serve_listening(folder: str | PathLike[str], *, host: str = LOOPBACK, port: int | None = None) -> ListeningServer:
+    """Start to serve a folder that `create_listening` made, and return at once.
+
+    Args:
+        folder: The listening study.
+        host: The address to listen on. By default only this computer can connect.
+        port: By default 8770, or any free one if that is taken.
+    """
+    database = Database(Path(folder).expanduser())
+    try:
+        settings, state = read_settings(database.folder), database.state
+        database.prepare_to_write()
+        server = ListeningServer(make_app(database, settings), host=host, port=port, usual_port=USUAL_PORT)
+    except BaseException:
+        database.close()
+        raise
+    server.link, server.owner_link = f"{server.url}/{database.link}/", f"{server.url}/owner/#{database.secret}"
+    server.state = state
+    return server
