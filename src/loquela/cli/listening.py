@@ -1,5 +1,7 @@
 """The commands that run a listening study and score ratings."""
 
+import shlex
+import signal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +17,107 @@ if TYPE_CHECKING:
 
 _PROBLEMS_SHOWN = 8
 MethodOption = Annotated[str, typer.Option(metavar="M", help="model, mean, z, kiss, proportion, irt, vote or rounded.")]
+
+
+listen = typer.Typer(help="Make, run and score a listening study.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(listen, name="listen")
+
+
+@listen.command()
+def create(
+    study: Annotated[Path, typer.Argument(metavar="STUDY", help="A study, or any folder of clips.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder. Default: STUDY-listening.")] = None,
+    preset: Annotated[
+        str | None,
+        typer.Option(
+            metavar="P",
+            help="speech (default), text or aspects, each also as P-detailed; delex, gradient, panel or pitch.",
+        ),
+    ] = None,
+    design: Annotated[
+        Path | None, typer.Option(metavar="FILE.toml", help="Further settings, own questions and catch trials.")
+    ] = None,
+    select: Annotated[
+        str | None, typer.Option(metavar="HOW", help="random (default), all, diverse, matched or atypical.")
+    ] = None,
+    per_participant: Annotated[int | None, typer.Option(metavar="N", help="Utterances of each. Default: 40.")] = None,
+    groups: Annotated[str | None, typer.Option(metavar="A,B", help="For matched: the groups, two by two.")] = None,
+    after: Annotated[Path | None, typer.Option(metavar="DIR", help="Choose from an earlier round's clips.")] = None,
+    cohort: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Only these participants, recordings or utterances.")
+    ] = None,
+    ratings: Annotated[int | None, typer.Option(metavar="N", help="Ratings of a clip, on average. Default: 5.")] = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="L", help="The listeners': en, de, fr or ko. Default: the recordings'.")
+    ] = None,
+    approved: Annotated[
+        bool, typer.Option("--approved", help="Open without the preview: the clips hold nothing private.")
+    ] = False,
+) -> None:
+    """Choose and cut the clips, and make a folder that can be served."""
+    with printing.progress_bar() as progress:
+        made = loquela.create_listening(
+            study,
+            out=out,
+            design=design,
+            preset=preset,
+            select=select,
+            per_participant=per_participant,
+            groups=groups,
+            after=after,
+            cohort=cohort,
+            ratings=ratings,
+            language=language,
+            approved=approved or None,
+            progress=progress,
+        )
+    print(
+        f"Made {counted(made.clips, 'clip')} of {counted(made.participants, 'participant')}"
+        + f" and {counted(made.catches, 'catch trial')}" * bool(made.catches)
+        + f"; about {counted(made.listeners, 'listener')} will fill the study."
+    )
+    if made.left_out:
+        print(f"Left out: {'; '.join(f'{count:,} that {fault}' for fault, count in made.left_out.items())}.")
+    printing.show_problems(made.problems[:_PROBLEMS_SHOWN], len(made.problems))
+    print(f"The key, to keep and not to upload: {made.key}")
+    print(f"The title and the consent text: {made.folder / 'settings.toml'}")
+    print(f"Next{'' if made.approved else ', to approve the clips'}: loquela listen serve {shlex.quote(str(made.folder))}")
+
+
+@listen.command()
+def serve(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder that `listen create` made.")],
+    port: Annotated[int | None, typer.Option(metavar="N", help="Default: 8770, or any free one.")] = None,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Default: only this computer.")] = "127.0.0.1",
+    open: Annotated[bool, typer.Option("--open", help="Open the owner's page in the browser.")] = False,
+) -> None:
+    """Run a listening study until Ctrl+C."""
+    server = loquela.serve_listening(folder, host=host, port=port)
+    notes = {"preview": "Approve the clips on the owner's page to open the study.", "closed": "The study is closed."}
+    lines = [f"Listeners: {server.link}", f"Owner (keep it secret): {server.owner_link}", notes.get(server.state)]
+    if not server.is_loopback:
+        lines.append("Other computers can connect, and nothing is encrypted. On the internet, put HTTPS in front.")
+    print("\n".join(filter(None, lines)), flush=True)
+    if open:
+        import webbrowser
+
+        webbrowser.open(server.owner_link)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    server.wait()
+
+
+@listen.command()
+def export(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="A listening study, or several rounds.")],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: DIR-results.")] = None,
+    key: Annotated[Path | None, typer.Option(metavar="FILE", help="The key, if it is not beside the folder.")] = None,
+    method: MethodOption = "model",
+    no_screening: Annotated[bool, typer.Option("--no-screening", help="Keep listeners who failed it.")] = False,
+    open: OpenOption = False,
+) -> None:
+    """Score the answers, and join the scores to the study."""
+    result = loquela.export_listening(*folders, out=out, key=key, method=method, screen=not no_screening)
+    _show_ratings(result, open=open)
 
 
 @app.command()

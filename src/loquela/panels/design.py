@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from loquela.panels.presets import PRESETS, wording
+from loquela.language import language_named
+from loquela.panels.presets import LANGUAGES, PRESETS, wording
 from loquela.panels.questions import TYPES, Block, Question, QuizItem, Range, Task
 from loquela.panels.settings import Count, Settings, checked, read_toml
 from loquela.problems import UsageError, choose
@@ -91,6 +92,17 @@ def load_design(file: Path | None, **options: object) -> Design:
     )
 
 
+def listeners_language(design: Design, spoken: str) -> str:
+    """The one asked for, else that of the recordings if we have its wording, else English."""
+    if not design.language:
+        return spoken if spoken in LANGUAGES else "en"
+    code = named.code if (named := language_named(design.language)) else design.language
+    if code not in LANGUAGES and not design.wording:
+        remedy = f"Choose {', '.join(LANGUAGES)}, or translate the wording in a design file."
+        raise UsageError(f"There is no wording in '{design.language}'.", remedy)
+    return code
+
+
 @dataclass(frozen=True)
 class Worded:
     """A design in the listeners' language."""
@@ -163,6 +175,8 @@ def _check(task: Task, design: Design, file: object) -> None:
         refuse("No question gives a score.", "Add one that is not of the type text.")
     if design.version == "text" and not design.show_text:
         refuse("Listeners would neither hear nor see the clips.", "Set show_text = true.")
+    if design.unit == "recording" and (design.version == "pitch" or design.select in ("diverse", "matched")):
+        refuse("Pitch checks, and diverse or matched sets, are made of utterances.", 'Set unit = "utterance".')
     for item in task.quiz:
         if not 1 <= item.answer <= len(item.options):
             refuse(f"The answer to '{item.prompt}' is not the number of one of its options.", "Count them from 1.")
