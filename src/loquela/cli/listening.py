@@ -81,7 +81,9 @@ def create(
     printing.show_problems(made.problems[:_PROBLEMS_SHOWN], len(made.problems))
     print(f"The key, to keep and not to upload: {made.key}")
     print(f"The title and the consent text: {made.folder / 'settings.toml'}")
-    print(f"Next{'' if made.approved else ', to approve the clips'}: loquela listen serve {shlex.quote(str(made.folder))}")
+    print(
+        f"Next{'' if made.approved else ', to approve the clips'}: loquela listen serve {shlex.quote(str(made.folder))}"
+    )
 
 
 @listen.command()

@@ -139,7 +139,7 @@ def _screen(
     fastest_ms: float,
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Each rater's conduct, and which rows count: not catch trials, unheard clips or those of excluded raters."""
-    counts, facts = pd.Series(True, rater.index), {}
+    counts, facts = pd.Series(True, rater.index), dict[str, pd.Series]()
     if columns.catch:
         expected, given = _numbers(frame, frame.column(columns.catch), levels, None, []), values.iloc[:, 0]
         middle = np.mean(scale or (min(given.min(), expected.min()), max(given.max(), expected.max())))

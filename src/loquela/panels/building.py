@@ -88,7 +88,9 @@ class Builder:
     def _expected(self, catch: Catch) -> dict[str, Range]:
         return expected_ranges(catch, self.worded.task, "")
 
-    def _add(self, candidate: Candidate, name: str, seconds: float, stratum: int, expect: dict[str, Range] | None) -> None:
+    def _add(
+        self, candidate: Candidate, name: str, seconds: float, stratum: int, expect: dict[str, Range] | None
+    ) -> None:
         sample, spans, wording = candidate.sample, candidate.spans, self.worded.speaker
         words = candidate.words if self.design.show_text and not candidate.utterance.drafted else ()
         if candidate.number is None:
@@ -121,7 +123,9 @@ class Builder:
         try:
             sounds = cut(media.path, [candidate.spans for candidate in own], own[0].speech)
             heard = [(candidate, sound) for candidate, sound in zip(own, sounds, strict=True) if sound]
-            hums = self._hums([c for c, _ in heard]) if self.design.version == "pitch" and heard else [None] * len(heard)
+            hums = (
+                self._hums([c for c, _ in heard]) if self.design.version == "pitch" and heard else [None] * len(heard)
+            )
         except LoquelaError as error:
             self.problems.append(Problem(str(media.name), None, error.problem.cause, error.problem.remedy))
             return []

@@ -126,7 +126,8 @@ def shown_words(utterance: Utterance) -> tuple[str, ...]:
     ]
     inside = [False, *(maze for _, maze in spoken), False]
     return tuple(
-        "(" * (maze and not inside[n]) + text + ")" * (maze and not inside[n + 2]) for n, (text, maze) in enumerate(spoken)
+        "(" * (maze and not inside[n]) + text + ")" * (maze and not inside[n + 2])
+        for n, (text, maze) in enumerate(spoken)
     )
 
 
@@ -185,7 +186,9 @@ class _Talk:
 
     def _private(self, number: int) -> str:
         span = self.spans[number]
-        return NO_CONSENT if not self.consent else NAMED * bool(self.named[number] or (span and self.hidden.overlap(span)))
+        return (
+            NO_CONSENT if not self.consent else NAMED * bool(self.named[number] or (span and self.hidden.overlap(span)))
+        )
 
     def _unfit(self, number: int, utterance: Utterance) -> str:
         design, span = self.design, self.spans[number]
@@ -209,7 +212,9 @@ class _Talk:
         usable = [(n, Span(span.start, min(span.end, span.start + limit))) for n, span in usable]
         lengths = [0.0, *accumulate(span.duration for _, span in usable)]
         own = [0.0, *accumulate(span.duration * (self.utterances[n].speaker == self.speaker) for n, span in usable)]
-        stops = [max(start + 1, bisect_left(lengths, lengths[start] + limit + 1e-6) - 1) for start in range(len(usable))]
+        stops = [
+            max(start + 1, bisect_left(lengths, lengths[start] + limit + 1e-6) - 1) for start in range(len(usable))
+        ]
         start = max(range(len(usable)), key=lambda first: own[stops[first]] - own[first], default=0)
         chosen = usable[start : stops[start]] if usable else []
         lines = tuple(
@@ -219,7 +224,9 @@ class _Talk:
         )
         fault = NO_CONSENT if not self.consent else "have no usable speech" * (not own[-1])
         spans = [self._with_room(span) for _, span in chosen]
-        return Candidate(self.sample, None, Utterance(self.speaker, ()), self.language, spans, lines, self.speech, fault=fault)
+        return Candidate(
+            self.sample, None, Utterance(self.speaker, ()), self.language, spans, lines, self.speech, fault=fault
+        )
 
 
 class _Stretches:

@@ -77,4 +77,6 @@ def _unclipped(samples: Floats, rate: int) -> Sound:
 
 
 def as_loud_as(sound: Sound, model: Sound) -> Sound:
-    return _unclipped(sound.samples * np.float32(model.samples.std() / max(float(sound.samples.std()), 1e-9)), sound.rate)
+    return _unclipped(
+        sound.samples * np.float32(model.samples.std() / max(float(sound.samples.std()), 1e-9)), sound.rate
+    )

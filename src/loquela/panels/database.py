@@ -89,7 +89,9 @@ class Database:
     def __init__(self, folder: Path) -> None:
         self.folder, path = folder, folder / FILE_NAME
         if not path.is_file():
-            raise UsageError("This is not a listening study.", "Make one with: loquela listen create STUDY", file=folder)
+            raise UsageError(
+                "This is not a listening study.", "Make one with: loquela listen create STUDY", file=folder
+            )
         try:
             self._connection = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
             self._connection.row_factory = sqlite3.Row

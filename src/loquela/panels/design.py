@@ -61,18 +61,20 @@ class Design(Settings, frozen=True):
     question: tuple[dict[str, Any], ...] = ()
     quiz: tuple[QuizItem, ...] | None = None
     catch: tuple[Catch, ...] = ()
-    wording: dict[str, Any] = {}
+    wording: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 def load_design(file: Path | None, **options: object) -> Design:
     """Options that are `None` are not given. Paths in the file are relative to it."""
     written = read_toml(file, Design.__struct_fields__) if file else {}
     if file:
-        written |= {name: str(file.parent / Path(str(written[name])).expanduser()) for name in _PATHS if name in written}
+        written |= {
+            name: str(file.parent / Path(str(written[name])).expanduser()) for name in _PATHS if name in written
+        }
     given = written | {name: value for name, value in options.items() if value is not None}
     name = choose(str(given.get("preset", "speech")), PRESETS, what="preset", file=file or "")
     preset = {key: value for key, value in PRESETS[name].items() if key not in ("question", "quiz", "instructions")}
-    values = preset | given | {"preset": name}
+    values: dict[str, Any] = preset | given | {"preset": name}
     for key in _CHOICES.keys() & values.keys():
         spelt = str(values[key]).casefold()
         values[key] = choose(_SYNONYMS.get(spelt, spelt), _CHOICES[key], what=f"value of {key}", file=file or "")

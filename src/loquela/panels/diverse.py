@@ -69,7 +69,8 @@ def bins_of(candidate: Candidate) -> Iterator[tuple[str, int]]:
 
 def _percentiles(features: Values) -> Values:
     """Within each column. What is missing stands in the middle."""
-    return np.nan_to_num(np.array([(ranks(c) - 0.5) / max(1, np.isfinite(c).sum()) for c in features.T]).T, nan=0.5)
+    shares = np.array([(ranks(column) - 0.5) / max(1, np.isfinite(column).sum()) for column in features.T]).T
+    return np.where(np.isnan(shares), 0.5, shares)
 
 
 def diverse(own: Sequence[Candidate], count: int, seed: int) -> list[Candidate]:

@@ -15,7 +15,9 @@ def score_rounds(rounds: Sequence[Round], method: str) -> tuple[Scoring, dict[st
     """With several rounds, each question is named after its task, and is correlated across them in each participant."""
     names = [round.task.name for round in rounds]
     for place, round in enumerate(rounds if len(rounds) > 1 else ()):
-        round.prefix = f"{names[place]}{names[: place + 1].count(names[place]) if names.count(names[place]) > 1 else ''}_"
+        round.prefix = (
+            f"{names[place]}{names[: place + 1].count(names[place]) if names.count(names[place]) > 1 else ''}_"
+        )
     parts = [round.answers() for round in rounds]
     for round, part in zip(rounds, parts, strict=True):
         if part.rows.empty:

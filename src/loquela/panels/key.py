@@ -65,7 +65,9 @@ def read_key(path: Path, study: str) -> Key:
             cause = f"The key has format {header.format}, and this Loquela reads up to {FORMAT}."
             raise LoquelaError(cause, "Upgrade Loquela.", file=path)
         if header.study != study:
-            raise LoquelaError("The key belongs to another listening study.", "Name the right one with --key.", file=path)
+            raise LoquelaError(
+                "The key belongs to another listening study.", "Name the right one with --key.", file=path
+            )
         return msgspec.json.decode(data, type=Key)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise LoquelaError(f"The key cannot be read: {error}.", "Restore it from a copy.", file=path) from error

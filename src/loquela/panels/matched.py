@@ -42,7 +42,7 @@ def _is_fluent(candidate: Candidate) -> bool:
     return utterance.complete and len(utterance.words) == len(candidate.words) >= _LEAST_WORDS and not utterance.mazed
 
 
-def _by_grammar(candidates: Sequence[Candidate]) -> dict[object, list[int]]:
+def _by_grammar(candidates: Sequence[Candidate]) -> list[list[int]]:
     """Those with the same sentence type and parts of speech together. One parser tags all, so that tags compare."""
     alike = defaultdict(list)
     for language in {candidate.language.code: candidate.language for candidate in candidates}.values():
@@ -51,7 +51,7 @@ def _by_grammar(candidates: Sequence[Candidate]) -> dict[object, list[int]]:
         for place, utterance in zip(places, parsed.utterances, strict=True):
             tags = tuple(morph.pos for morph in utterance.morphology if morph.spoken)
             alike[language.code, candidates[place].cell("sentence_type"), len(utterance.words), tags].append(place)
-    return dict(alike)
+    return list(alike.values())
 
 
 def _share_equal(rows: Sequence[Sequence[str]], split: int) -> Values:
@@ -66,7 +66,7 @@ def matched(first: Sequence[Candidate], second: Sequence[Candidate], count: int)
     every = [candidate for candidate in (*first, *second) if _is_fluent(candidate)]
     found: list[tuple[Indices, Indices, Values]] = []
     total = 0
-    for places in _by_grammar(every).values():
+    for places in _by_grammar(every):
         left, right = [p for p in places if p < split], [p for p in places if p >= split]
         if (total := total + len(left) * len(right)) > MAX_PAIRS:
             raise LoquelaError(f"There are over {MAX_PAIRS:,} possible pairs.", "Narrow the study with a cohort.")
@@ -92,7 +92,7 @@ def _greedy(a: Indices, b: Indices, weights: Values, speaker: Indices, count: in
     heads = np.append(0, ends[:-1])
     best, (one, other) = weights[heads], np.divmod(couples, people)
     available = np.bincount(speaker[np.union1d(a, b)], minlength=people)
-    needed, used, pairs = np.full(people, count), np.zeros(len(speaker), bool), []
+    needed, used, pairs = np.full(people, count), np.zeros(len(speaker), bool), list[tuple[int, int]]()
     while True:
         need = _NEED * needed / np.maximum(available, 1)
         worth = np.where((needed[one] > 0) | (needed[other] > 0), best + need[one] + need[other], -np.inf)

@@ -87,7 +87,9 @@ class Pool:
     def is_full(self) -> bool:
         counts = self.counts()
         promised = counts.promised[~counts.inaudible]
-        return bool(np.all(promised >= self.settings.minimum) and promised.sum() >= self.settings.ratings * len(promised))
+        return bool(
+            np.all(promised >= self.settings.minimum) and promised.sum() >= self.settings.ratings * len(promised)
+        )
 
     def deal(self, rng: np.random.Generator) -> tuple[list[Clip], list[Clip]]:
         """A new listener's clips, and others to practise on, as far as there are others."""
@@ -95,5 +97,7 @@ class Pool:
         order = neediest(counts.promised, self.known, len(self.items), settings.minimum, rng)
         order = order if counts.inaudible.all() else order[~counts.inaudible[order]]
         own, others = order[: settings.clips_per_listener], order[settings.clips_per_listener :]
-        practice = [*rng.permutation(others), *rng.permutation(own)][: settings.practice * len(self.database.task.blocks)]
+        practice = [*rng.permutation(others), *rng.permutation(own)][
+            : settings.practice * len(self.database.task.blocks)
+        ]
         return [self.items[place] for place in own], [self.items[place] for place in practice]

@@ -6,7 +6,6 @@ from itertools import compress
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from loquela.formats.frames import read_frame
 from loquela.panels.candidates import Candidate
@@ -104,8 +103,9 @@ def _second_round(items: dict[Candidate, str], earlier: Round, design: Design) -
     if not any(c.pair for c in items) or not {"valence", "arousal"} <= set(answers.rows["question"]):
         remedy = "Name a finished study that used the text preset and --select matched."
         raise LoquelaError("The earlier round has no pairs with ratings of feeling.", remedy, file=earlier.folder)
-    scores: pd.DataFrame = Scoring(answers, "model").scores[["valence", "arousal"]].dropna()
-    felt = {c: scores.loc[item].tolist() for c, item in items.items() if item in scores.index and c.spans}
+    table = Scoring(answers, "model").scores[["valence", "arousal"]].dropna()
+    scores = dict(zip(table.index, table.to_numpy().tolist(), strict=True))
+    felt = {candidate: scores[item] for candidate, item in items.items() if item in scores and candidate.spans}
     members = defaultdict(list)
     for candidate in felt:
         members[candidate.pair].append(candidate)

@@ -42,7 +42,9 @@ def read_trials(database: Database, clips: dict[str, Clip], listener: int | None
     trials = []
     for who, position, kind, block, clip, answered, plays, response_ms, text in rows:
         answers, expect, caught = _ANSWERS.decode(text or "null"), clips[clip].expect, None
-        scores = {name: score for id, one in (answers or {}).items() for name, score in questions[id].scores(one).items()}
+        scores = {
+            name: score for id, one in (answers or {}).items() for name, score in questions[id].scores(one).items()
+        }
         if expect and answers is not None:
             asked = {name for q in database.task.blocks[block].asked(clips[clip].words) for name in q.scales}
             wanted = expect.keys() & asked

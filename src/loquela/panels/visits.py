@@ -88,7 +88,9 @@ class Visits:
         with database.transaction():
             query = "SELECT * FROM listeners WHERE token = ? OR platform = ? AND external = ? ORDER BY token != ?1"
             if known := database.one(query, hashed, arrival.platform, external):
-                if known["token"] != hashed and not (arrival.session and _hash(arrival.session) == _hash(known["session"])):
+                if known["token"] != hashed and not (
+                    arrival.session and _hash(arrival.session) == _hash(known["session"])
+                ):
                     raise Refused(409, "taken")
                 database.run("UPDATE listeners SET token = ? WHERE id = ?", hashed, known["id"])
             elif not self.is_open() or (database.one("SELECT max(id) FROM listeners")[0] or 0) >= MAX_LISTENERS:
@@ -130,7 +132,9 @@ class Visits:
         if step["fetched"] is None and part == parts - 1:
             query = "UPDATE steps SET fetched = ? WHERE listener = ? AND position = ?"
             self.database.run(query, time.time(), listener["id"], position)
-        return sound_path(self.database.folder, step["clip"], part) if step["clip"] else headphones.tones(step["variant"])
+        return (
+            sound_path(self.database.folder, step["clip"], part) if step["clip"] else headphones.tones(step["variant"])
+        )
 
     def answer(self, token: str, reply: Reply) -> dict[str, Any]:
         """The answer is on the disk when this returns. One that is sent again changes nothing."""
@@ -196,7 +200,9 @@ class Visits:
         checks = [(tones, headphones.NEEDED)] * self.settings.headphones + [([_Step("quiz")], 1)] * bool(self.task.quiz)
         for steps, needed in checks:
             taken = [step for step in past if step["kind"] == steps[0].kind]
-            right = [msgspec.json.decode(s["answers"] or "null") == self._right_answers(s) for s in taken[-len(steps) :]]
+            right = [
+                msgspec.json.decode(s["answers"] or "null") == self._right_answers(s) for s in taken[-len(steps) :]
+            ]
             if sum(right) < needed:
                 return steps if len(taken) < _ATTEMPTS * len(steps) else steps[0].kind
         return self._trials()

@@ -100,7 +100,7 @@ def _curve(summary: Summary) -> tuple[Plot, str] | None:
     plot = Plot(x, Axis.linear([0, 1]), "Agreement by the size of the panel", width=_WIDTH, height=193)
     plot.band(sizes, [panel.low for panel in summary.curve], [panel.high for panel in summary.curve])
     plot.line(sizes, [panel.rho for panel in summary.curve], label="ρ with all raters")
-    projected = [spearman_brown(max(0, summary.icc[1].value), size) for size in reach]
+    projected = [spearman_brown(max(0, summary.icc[1].value), int(size)) for size in reach]
     plot.line(reach, projected, colour=COLOURS[1], dashes="7 3", label="Reliability")
     return plot, "How well resampled panels rank the items as all raters did, and the expected reliability of a mean."
 

@@ -105,7 +105,9 @@ def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: str | PathLi
             rounded = table.round({column: DECIMALS for column in table if column != "p"})
             folder.write(f"{name}.csv", write_frame(rounded))
         report = folder.write("report.html", page.encode())
-        folder.finish("", replaces=["components.csv", "words.csv", "by_*.csv"] if "trials" in tables else ["components.csv"])
+        folder.finish(
+            "", replaces=["components.csv", "words.csv", "by_*.csv"] if "trials" in tables else ["components.csv"]
+        )
     return Ratings(tables, scoring.problems, report, folder.backups)
 
 

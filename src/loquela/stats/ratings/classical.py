@@ -12,7 +12,7 @@ def _weighted(table: Table, values: Values, weights: Values) -> tuple[Values, Va
     total = table.item_sums(weights)
     score = ratio(table.item_sums(weights * values), total)
     spread = table.item_sums((weights * (values - score[table.item])) ** 2)
-    return score, ratio(np.sqrt(spread * ratio(table.per_item * 1.0, table.per_item - 1)), total)
+    return score, ratio(np.sqrt(spread * ratio(table.per_item.astype(float), table.per_item - 1)), total)
 
 
 def mean(table: Table) -> Scores:

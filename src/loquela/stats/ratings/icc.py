@@ -1,6 +1,7 @@
 """The six intraclass correlations of Shrout and Fleiss (1979), for complete and incomplete tables."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import fdtrc, fdtri
@@ -80,8 +81,9 @@ def spearman_brown(single: float, raters: float) -> float:
 
 
 def _with_means(singles: list[Icc], k: float) -> list[Icc]:
+    mean = partial(spearman_brown, raters=k)
     means = [
-        Icc(f"{one.form}k", *(spearman_brown(r, k) for r in (one.value, one.low, one.high)), p=one.p, raters=k)
+        Icc(f"{one.form}k", mean(one.value), mean(one.low), mean(one.high), one.p, k)
         for one in singles
     ]
     return singles + means

@@ -68,7 +68,7 @@ class _Logistic:
             information -= gradient.T @ (weights[:, None] * gradient)
         information += mean.T @ mean
         if np.linalg.eigvalsh(information)[0] <= 0:
-            return self.covariance
+            return np.asarray(self.covariance)
         inverse, size = np.linalg.inv(information), len(chances)
         return np.array([inverse.diagonal()[:size], inverse.diagonal(size), inverse.diagonal()[size:]])
 
@@ -110,7 +110,7 @@ def binary_model(table: Table) -> Scores:
     # The grid must be finer than the posteriors, which narrow as ratings are added.
     size = int(np.clip(12 * np.sqrt(np.quantile(table.per_item[rated], 0.9)), 25, 301))
     caseload = caseload_levels(table)
-    spread = np.std((table.item_means(table.value) - caseload)[rated])
+    spread = float(np.std((table.item_means(table.value) - caseload)[rated]))
     expected = caseload / max(spread, 0.2)
     fit = _Logistic(table, np.linspace(-5, 5, size), by_rater=False, expected=expected)
     population = Population(active, offset_variance=0.5, scale=1.5)
