@@ -21,7 +21,9 @@ QUICK = "headphones = false\nquiz = []\npractice = 0\nfastest_ms = 0\n"
 
 def recording(name, lines, *, level=0.3):
     """The child says each line in 0.2 s, once a second, on a tone that is 20 Hz higher each time."""
-    timed = [f"{line if ': ' in line else f'CHI: {line} .'} {n + 0.4:.1f}-{n + 0.6:.1f}" for n, line in enumerate(lines)]
+    timed = [
+        f"{line if ': ' in line else f'CHI: {line} .'} {n + 0.4:.1f}-{n + 0.6:.1f}" for n, line in enumerate(lines)
+    ]
     tones = [(silence(0.4), vowel(200 + 20 * n, 0.2, level=level), silence(0.4)) for n in range(len(lines))]
     return {f"{name}.cha": chat(*timed), f"{name}.wav": wav(*(part for tone in tones for part in tone))}
 

@@ -15,6 +15,7 @@ export function form({ top, questions, words = [], wording, load, send }) {
   let sent = false;
 
   const player = load && new Player(load, wording, () => {
+    if (player.plays > 1) return;
     fields.disabled = next.disabled = false;
     since = performance.now();
     widgets[0]?.focus({ preventScroll: true });
@@ -55,5 +56,5 @@ export function form({ top, questions, words = [], wording, load, send }) {
     widgets.length > 0 && el("section.card", {}, fields),
     notice,
     el("div.actions", {}, unheard, next),
-    widgets.length > 0 && el("p.keys", {}, wording.keys));
+    load && el("p.keys", {}, wording.keys));
 }

@@ -82,7 +82,7 @@ export class Player {
     this.plays += 1;
     this.bar.value = 1;
     this.#set("ready");
-    if (this.plays === 1) this.onHeard();
+    this.onHeard();
   }
 
   toggle() {

@@ -63,9 +63,8 @@ export function preview(api, { clips, parts }, open) {
     count();
     rest(clip.words.join(" ") || `Clip ${place + 1}`);
     const heard = () => {
-      if (clip.approved !== null) return;
-      decide(place, 1);
-      timer = setTimeout(onward, parts ? PAUSE_MS : 0);
+      if (clip.approved === null) decide(place, 1);
+      timer = setTimeout(() => player?.state === "playing" || onward(), parts ? PAUSE_MS : 0);
     };
     // Only the speech: a hum that follows it can hold no name.
     player = parts ? new Player(async () => [await api.sound(`${clip.id}/0`)], WORDS, heard) : null;

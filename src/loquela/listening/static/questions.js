@@ -11,14 +11,17 @@ function option(type, name, text, value, key) {
 }
 
 function choices(question) {
-  const labels = question.options.map((text, place) => option("radio", question.id, text, place, place < 9 && place + 1));
-  const long = question.options.some((text) => text.length > 26);
+  // Where the options show numbers of their own, a key means that number and not a place.
+  const numbered = question.options.some((text) => /^[-−+]?\d/.test(text));
+  const keys = question.options.map((text, place) => (numbered ? parseInt(text) : place + 1));
+  const labels = question.options.map((text, place) => option("radio", question.id, text, place, !numbered && place < 9 && place + 1));
+  const long = question.options.some((text) => text.length + (text.match(/[가-힣]/g)?.length ?? 0) > 26);
   const row = el(`div.options.of-${labels.length}${long ? ".long" : ""}`, {}, labels);
   const inputs = labels.map((label) => label.control);
   return {
     body: row,
     value: () => (inputs.some((input) => input.checked) ? inputs.findIndex((input) => input.checked) : undefined),
-    press: (digit) => inputs[digit - 1] && (inputs[digit - 1].click(), true),
+    press: (digit) => keys.includes(digit) && (inputs[keys.indexOf(digit)].click(), true),
   };
 }
 
@@ -94,7 +97,7 @@ export function widget(question, words, wording) {
     text: () => freeText(question, wording.optional),
   };
   const inner = (makers[question.type] ?? (() => choices(question)))();
-  const unsure = question.dont_know && question.type !== "text" && option("radio", question.id, question.dont_know, DONT_KNOW, "0");
+  const unsure = question.dont_know && question.type !== "text" && option("radio", question.id, question.dont_know, DONT_KNOW, !question.options.some((text) => /^0/.test(text)) && "0");
   const title = el("div.prompt", { id: `prompt-${question.id}` }, question.prompt, question.hint && el("small", {}, question.hint));
   const node = el("div.question", { tabIndex: -1, role: "group", "aria-labelledby": title.id }, title, inner.body);
   node.dataset.id = question.id;
@@ -112,6 +115,6 @@ export function widget(question, words, wording) {
     node,
     focus: (options) => (inner.focus ?? node).focus(options),
     value: () => (unsure && unsure.control.checked ? DONT_KNOW : inner.value()),
-    press: (digit) => (digit === 0 && unsure ? (unsure.control.click(), true) : inner.press?.(digit)),
+    press: (digit) => inner.press?.(digit) || (digit === 0 && unsure && (unsure.control.click(), true)),
   };
 }

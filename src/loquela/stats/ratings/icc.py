@@ -82,10 +82,7 @@ def spearman_brown(single: float, raters: float) -> float:
 
 def _with_means(singles: list[Icc], k: float) -> list[Icc]:
     mean = partial(spearman_brown, raters=k)
-    means = [
-        Icc(f"{one.form}k", mean(one.value), mean(one.low), mean(one.high), one.p, k)
-        for one in singles
-    ]
+    means = [Icc(f"{one.form}k", mean(one.value), mean(one.low), mean(one.high), one.p, k) for one in singles]
     return singles + means
 
 
