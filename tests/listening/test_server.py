@@ -1,0 +1,118 @@
+"""A real server, on loopback."""
+
+import json
+import secrets
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+import loquela
+from listeners import QUICK, create, key_of, tone_study
+from loquela.listening.limits import Limit
+from loquela.panels.visits import Refused
+
+TEXT = QUICK + 'version = "text"\nquestion = [{ id = "q", prompt = "?" }]\n'
+
+
+@contextmanager
+def listener(link, token=None):
+    headers = {"authorization": f"Bearer {token or secrets.token_hex(16)}"}
+    with httpx.Client(base_url=link, headers=headers, trust_env=False, timeout=60) as client:
+        yield client
+
+
+def begin(client):
+    client.post("join", json={"consent": True})
+    return client.post("answer", json={"position": 0, "answers": {}}).json()
+
+
+def test_nothing_that_a_listener_gets_tells_who_speaks(study):
+    catch = 'catch = [{ recording = "P01", expect = "high" }]'
+    made = create(study(tone_study(2, ["one", "two"])), QUICK + catch)
+    replies = []
+    with loquela.serve_listening(made.folder, port=0) as server, listener(server.link) as client:
+        client.event_hooks["response"] = [replies.append]
+        step = begin(client)
+        client.get("study")
+        while "position" in step:
+            assert client.get(f"sound/{step['position']}/0").content.startswith(b"fLaC")
+            assert client.get(f"sound/{step['position'] + 1}/0").status_code == 404
+            step = client.post("answer", json={"position": step["position"], "answers": None}).json()
+    seen = "".join(f"{dict(r.headers)} {r.text if 'json' in r.headers['content-type'] else ''}" for r in replies)
+    telling = ("P01", "P02", "ASD", ".wav", "catch", "expect", "etag", "modified", *key_of(made))
+    assert [word for word in telling if word in seen] == []
+
+
+def test_listeners_and_the_owner_are_kept_apart(study):
+    made = create(study(tone_study(1)), TEXT)
+    with (
+        loquela.serve_listening(made.folder, port=0) as server,
+        listener(server.link) as one,
+        listener(server.link) as two,
+    ):
+        assert server.url.startswith("http://127.0.0.1:")
+        begin(one)
+        assert (
+            two.get("step").status_code
+            == two.post("answer", json={"position": 1, "answers": {"q": 0}}).status_code
+            == 401
+        )
+        two.post("join", json={"consent": True})
+        assert two.post("answer", json={"position": 1, "answers": {"q": 0}, "listener": 1}).status_code == 422
+        assert (one.get("step").json()["position"], two.get("step").json()["position"]) == (1, 0)
+        for path in ("owner/overview", f"owner/sound/{next(iter(key_of(made)))}/0"):
+            assert one.get(f"{server.url}/{path}").status_code == 401
+        assert one.post(f"{server.url}/owner/open", json=False).status_code == 401
+        for path in ("listening.db", "static/..%2Fapp.py", "0123456789abcdef/study", "docs", "openapi.json"):
+            assert one.get(f"{server.url}/{path}").status_code == 404
+        with listener(f"{server.url}/owner/", server.owner_link.partition("#")[2]) as owner:
+            assert owner.post("open", json=False).json()["working"] == 2
+        assert one.post("answer", json={"position": 1, "answers": {"q": 0}}).status_code == 200
+        with listener(server.link) as late:
+            assert late.post("join", json={"consent": True}).json() == {"detail": "closed"}
+
+
+def test_bad_requests_are_refused(study):
+    made = create(study(tone_study(1)), TEXT)
+    with loquela.serve_listening(made.folder, port=0) as server, listener(server.link) as client:
+        begin(client)
+        huge = json.dumps({"position": 10**30, "answers": {"q": 0}}).encode()
+        bodies = (b"", b"\xff", b"[" * 60_000, b'{"position":1,"answers":{"q":NaN}}', b'{"position":1,"answers":null}')
+        assert [client.post("answer", content=body).status_code for body in bodies] == [422] * 5
+        assert client.post("answer", content=huge).status_code == 409
+        assert client.post("answer", content=b" " * 65_537).status_code == 413
+        assert client.get("step").json()["position"] == 1
+
+
+def test_the_rate_limit_allows_a_burst_and_then_a_trickle(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("loquela.listening.limits.time", type("Clock", (), {"monotonic": lambda: now[0]}))
+    limit = Limit(per_second=2, burst=4)
+    for allowed in (4, 2):
+        for _ in range(allowed):
+            limit.take("a")
+        with pytest.raises(Refused, match="Too many"):
+            limit.take("a")
+        limit.take("b")
+        now[0] += 1
+
+
+def test_an_acknowledged_answer_survives_a_killed_server(study):
+    made, token = create(study(tone_study(1)), TEXT), secrets.token_hex(16)
+    command = [sys.executable, "-m", "loquela", "listen", "serve", str(made.folder), "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with listener(process.stdout.readline().split()[-1], token) as client:
+                begin(client)
+                for position in (1, 2, 3):
+                    client.post(
+                        "answer", json={"position": position, "answers": {"q": position - 1}}
+                    ).raise_for_status()
+        finally:
+            process.kill()
+    with loquela.serve_listening(made.folder, port=0) as server, listener(server.link, token) as client:
+        assert client.post("answer", json={"position": 3, "answers": {"q": 0}}).json()["position"] == 4
+    assert loquela.export_listening(made.folder).trials["q"].tolist() == [1, 2, 3]
