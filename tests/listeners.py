@@ -5,14 +5,14 @@ import secrets
 from contextlib import contextmanager
 
 import numpy as np
+from samples import chat
+from signals import silence, vowel, wav
 
 import loquela
 from loquela.panels.database import Database
 from loquela.panels.key import key_path
 from loquela.panels.settings import read_settings
 from loquela.panels.visits import Arrival, Reply, Visits
-from samples import chat
-from signals import silence, vowel, wav
 
 SENTENCES = ("the dog ran away", "we like red apples", "it is raining", "my shoe is wet", "the cat sat", "look at that")
 PEOPLE = "participant,group,age,sex\nP01,ASD,4,f\nP02,ASD,7,m\nP03,TD,4,f\nP04,TD,7,m\n"

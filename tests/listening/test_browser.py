@@ -6,10 +6,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
+from listeners import QUICK, create, key_of, recording, tone_study
 from playwright.sync_api import expect
 
 import loquela
-from listeners import QUICK, create, key_of, recording, tone_study
 from loquela.panels import headphones
 from loquela.panels.settings import read_settings
 

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from listeners import QUICK, create, key_of, tone_study
 
 import loquela
-from listeners import QUICK, create, key_of, tone_study
 from loquela.listening.limits import Limit
 from loquela.panels.visits import Refused
 

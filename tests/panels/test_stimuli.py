@@ -4,9 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 import soundfile
+from listeners import QUICK, SENTENCES, create, key_of, recording, tone_study
+from samples import chat
+from signals import silence, vowel, wav
 
 import loquela
-from listeners import QUICK, SENTENCES, create, key_of, recording, tone_study
 from loquela.panels import headphones, presets
 from loquela.panels.cutting import LEVEL_DB, RATE, cut
 from loquela.panels.database import Database
@@ -14,8 +16,6 @@ from loquela.panels.design import load_design, put_into_words
 from loquela.panels.diverse import BINS
 from loquela.panels.matched import _greedy
 from loquela.transcript import Span
-from samples import chat
-from signals import silence, vowel, wav
 
 
 def texts(made):

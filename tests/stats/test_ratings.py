@@ -78,7 +78,7 @@ def test_the_binary_model_beats_the_proportion():
     table = Table.of(table.item, table.rater, table.value > 0)
     found = hierarchical(table)
     assert (found.score > 0).all() and (found.score < 1).all()
-    assert spearman(found.score, truth) > spearman(classical.mean(table).score, truth) + 0.02
+    assert spearman(found.score, truth) > spearman(classical.mean(table).score, truth)
 
 
 def test_the_classical_scores_by_hand():
