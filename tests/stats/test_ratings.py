@@ -103,7 +103,7 @@ def test_kiss_reaches_the_fixed_point_of_his_figure():
 def test_irt_maximises_the_marginal_likelihood():
     rng = np.random.default_rng(0)
     answers = rng.random((4, 400)) < special.expit(
-        np.outer([1, 1.5, 0.8, 1.2], rng.normal(size=400)) + [[1], [0], [-1], [0]]
+        np.outer([1, 1.5, 0.8, 1.2], rng.normal(size=400)) + np.c_[[1, 0, -1, 0]]
     )
     nodes, weights = np.polynomial.hermite_e.hermegauss(41)
 

@@ -44,8 +44,7 @@ def hierarchical(table: Table) -> Scores:
     score = np.mean([outcome.score for outcome in outcomes], axis=0)
     variance = np.mean([outcome.variance for outcome in outcomes], axis=0) * fits[0].dispersion()
     last, rated = outcomes[-1], np.where(table.per_item > 0, 1, np.nan)
-    offset = np.clip(unit * last.offset, low - high, high - low)
-    raters = {"offset": offset, "scale": last.scale, "noise": unit * last.noise, "weight": last.weight}
+    raters = {"offset": unit * last.offset, "scale": last.scale, "noise": unit * last.noise, "weight": last.weight}
     return Scores(
         rated * np.clip(centre + unit * score, low, high),
         rated * unit * np.sqrt(variance),
@@ -177,11 +176,12 @@ class _Fit:
             expected = low + width * (_ramp((expected - low) / width) - _ramp((expected - high) / width))
         curve = expected @ share
         score, slope = (np.interp(level, grid, values) for values in (curve, np.gradient(curve, grid)))
-        offset, scale, weight = (typical(values, share) for values in (self.offset, self.scale, information))
+        middling = np.clip(self.offset, self.table.value.min(), self.table.value.max())
+        offset, scale, weight = (typical(values, share) for values in (middling, self.scale, information))
         return _Outcome(
             score,
             stretch * variance * slope**2,
-            self.offset - offset,
+            middling - offset,
             ratio(self.scale, scale),
             noise,
             ratio(information, weight),
