@@ -162,3 +162,28 @@ def compare(
         *result.cautions,
     )
     _finish(result, open=open)
+
+
+@app.command()
+def mixed(
+    table: TableArgument,
+    formula: Annotated[str, typer.Argument(metavar="FORMULA", help="As for lme4: 'rate ~ group + (1 | participant)'.")],
+    out: OutOption,
+    ml: Annotated[bool, typer.Option("--ml", help="Maximum likelihood, in place of REML.")] = False,
+    reference: Annotated[Many, typer.Option(metavar="COL=LEVEL", help="A factor's reference level.")] = None,
+    yeo_johnson: Annotated[bool, typer.Option("--yeo-johnson", help="Transform the response by a power.")] = False,
+    select: Annotated[str | None, typer.Option(metavar="backward|aic", help="Search for a smaller model.")] = None,
+    allow_drafts: AllowDraftsOption = False,
+    open: OpenOption = False,
+) -> None:
+    """Fit a linear mixed model."""
+    options = {"reml": not ml, "yeo_johnson": yeo_johnson, "allow_drafts": allow_drafts}
+    result = loquela.mixed(table, formula, reference=reference or (), select=select, out=out, **options)
+    formats = {"estimate": "{:.4g}".format, "se": "{:.3g}".format, "df": "{:.1f}".format, "p": "{:.2g}".format}
+    _say(
+        f"Fitted {result.formula} to {counted(result.n, 'row')}.",
+        result.fixed[["term", *formats]].to_string(index=False, formatters=formats, max_rows=40),
+        f"R-squared: {result.r2_marginal:.3f} marginal, {result.r2_conditional:.3f} conditional.",
+        *result.cautions,
+    )
+    _finish(result, open=open)

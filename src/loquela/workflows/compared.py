@@ -29,15 +29,12 @@ class Comparison(Result):
     """What was tested: each participant's group and values."""
     sizes: dict[str, int]
     """The participants in each group."""
-    cautions: list[str]
-    """The covariates in which the groups differ."""
 
     def __repr__(self) -> str:
         return f"Comparison(groups={self.sizes}, measures={self.comparisons['measure'].nunique()})"
 
     def _repr_html_(self) -> str:
-        cautions = Markup("").join(Markup("<p><strong>{}</strong></p>").format(text) for text in self.cautions)
-        return str(cautions) + self._shown(self.comparisons.sort_values("p").iloc[:, :8])
+        return self._shown(self.comparisons.sort_values("p").iloc[:, :8])
 
 
 def _participants(people: People) -> pd.DataFrame:

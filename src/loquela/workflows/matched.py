@@ -32,8 +32,6 @@ class Match(Result):
     """For each variable and pair of groups, the standardised difference and the variance ratio before and after."""
     proven: bool
     """Whether every larger subset was tried."""
-    cautions: list[str]
-    """Where the tests pass, but the groups may not be alike."""
 
     @property
     def kept(self) -> pd.DataFrame:

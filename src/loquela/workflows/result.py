@@ -20,6 +20,8 @@ from loquela.study.outputs import OutputFolder
 class Result:
     problems: list[Problem]
     """What was left out or read as missing."""
+    cautions: list[str]
+    """What a reader must know before trusting the result."""
     methods: str
     """A paragraph that states what was done."""
     report: Path | None = None
@@ -27,8 +29,8 @@ class Result:
     backups: list[Path] = field(default_factory=list)
 
     def _shown(self, table: pd.DataFrame) -> str:
-        notes = "".join(f"<li>{html.escape(str(problem))}</li>" for problem in self.problems[:10])
-        return f"<p>{html.escape(repr(self))}</p>{table.to_html(max_rows=30, index=False)}<ul>{notes}</ul>"
+        notes = "".join(f"<li>{html.escape(str(note))}</li>" for note in [*self.cautions, *self.problems[:10]])
+        return f"<p>{html.escape(repr(self))}</p><ul>{notes}</ul>{table.to_html(max_rows=30, index=False)}"
 
     def _write(
         self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], figures: Mapping[str, Plot]
