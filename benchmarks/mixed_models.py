@@ -25,9 +25,11 @@ def errors(model, expected):
     anova = pd.DataFrame(expected["anova_type3"], columns=["F", "den_df"])
     means, contrasts = [0], [0]
     for factor, tables in expected.get("emmeans", {}).items():
-        own = model.means.query("factor == @factor and within == ''")[["mean", "se", "df"]]
-        means.append(worst(own, pd.DataFrame(tables["means"])[["emmean", "SE", "df"]]))
-        own, theirs = model.contrasts.query("factor == @factor and within == ''"), pd.DataFrame(tables["tukey"])
+        rows = f"factor == '{factor}' and within == ''"
+        means.append(
+            worst(model.means.query(rows)[["mean", "se", "df"]], pd.DataFrame(tables["means"])[["emmean", "SE", "df"]])
+        )
+        own, theirs = model.contrasts.query(rows), pd.DataFrame(tables["tukey"])
         contrasts.append(worst(own[["estimate", "se", "df", "low"]], theirs[["estimate", "SE", "df", "lower.CL"]]))
         contrasts.append(worst(own["p"].clip(1e-6), theirs["p.value"].clip(1e-6)))  # R's smaller ones are imprecise
     fit = ("r2_marginal", "r2_conditional", "AIC")

@@ -78,12 +78,21 @@ class Frame:
         texts = [None if (text := grids.cell_text(value)).lower() in _NO_LABEL else text for value in found]
         return pd.Series(np.array([*texts, None], object)[codes], self.data.index, object, column)
 
+    def _spellings(self, labels: pd.Series) -> dict[str, str]:
+        counts, sex = Counter(labels.dropna().tolist()), folded(str(labels.name)) in _SEX
+        usual = cells.usual_spellings(counts, sex=sex)
+        return {text: usual[cells.meaning(text, sex=sex)] for text in counts}
+
     def categories(self, column: str) -> pd.Series:
         """A column as text, for groups: `asd` is spelt as most rows spell `ASD`, and in a column of sex `f` as `F`."""
-        labels, sex = self.labels(column), folded(column) in _SEX
-        counts = Counter(labels.dropna().tolist())
-        usual = cells.usual_spellings(counts, sex=sex)
-        return labels.map({text: usual[cells.meaning(text, sex=sex)] for text in counts}).astype(object)
+        labels = self.labels(column)
+        return labels.map(self._spellings(labels)).astype(object)
+
+    def respellings(self, column: str) -> list[Problem]:
+        """What `categories` takes for one and the same, if anything."""
+        merged = [f"{text} as {usual}" for text, usual in self._spellings(self.labels(column)).items() if text != usual]
+        cause = f"In the column {column}, other spellings were read alike: {', '.join(merged[:8])}."
+        return [Problem(self.file, None, cause, "Rename any that are meant to differ.")] * bool(merged)
 
     def line(self, index: object) -> int | None:
         """The line in the file of a row of `data`."""

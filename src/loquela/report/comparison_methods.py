@@ -58,7 +58,7 @@ def methods(
         if protocol.correction == "none"
         else f"{corrected}; all are two-sided.",
         "Effect sizes are Cohen's d with the pooled SD"
-        + f", with 95% percentile intervals from {protocol.bootstraps:,} bootstrap samples of participants"
+        + f", with 95% expanded percentile intervals from {protocol.bootstraps:,} bootstrap samples of participants"
         * bool(protocol.bootstraps)
         + ".",
         protocol.permutations

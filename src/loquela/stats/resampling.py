@@ -33,7 +33,7 @@ def bootstrap_weights(size: int, count: int, *, seed: int = 0) -> Array:
     return np.random.default_rng(seed).multinomial(size, np.full(size, 1 / size), count).astype(np.float64)
 
 
-def percentile_interval(replicates: ArrayLike, *, level: float = 0.95) -> tuple[Array, Array]:
+def percentile_interval(replicates: ArrayLike, *, level: float | Array = 0.95) -> tuple[Array, Array]:
     """The middle share of the replicates along the first axis. NaN is passed over."""
     ordered = np.sort(np.asarray(replicates, np.float64), axis=0)
     last = np.maximum((~np.isnan(ordered)).sum(axis=0, keepdims=True) - 1, 0)

@@ -11,7 +11,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from loquela.formats.frames import Frame, TableSource, read_frame
-from loquela.measures.families import FAMILIES
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
 from loquela.stats.corrections import CORRECTIONS
 from loquela.stats.groups.findings import compare_groups
@@ -133,6 +132,7 @@ def compare(
 
 def _analyzed(study: Path, out: Path | None, measures: Names, **options: Any) -> tuple[Analysis, list[Problem]]:
     """Analyze a study through its cache, but leave its own results as they are: they may have other settings."""
+    from loquela.measures.families import FAMILIES
     from loquela.study.study import Study
     from loquela.workflows.analyze import analyze
 

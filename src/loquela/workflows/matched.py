@@ -9,9 +9,11 @@ import pandas as pd
 
 from loquela.files import keep_copy, write_atomically
 from loquela.formats.frames import TableSource, write_frame
+from loquela.problems import Problem
 from loquela.report import matching as page
 from loquela.stats import balance
 from loquela.stats.matching.problem import Keep, Matching
+from loquela.workflows.arguments import some
 from loquela.workflows.people import People
 from loquela.workflows.result import Result
 
@@ -84,6 +86,9 @@ def conclude(
         problems=people.problems,
         methods=page.methods(tests, sizes, [groups[group] for group in problem.prefer], method=method, proven=proven),
     )
+    if others := [column for column in people.frame.doubts if column not in people.data]:
+        cause = f"Codes for a missing value, and cells that cannot be read, are also in: {some(others)}."
+        result.problems += [Problem(people.frame.file, None, cause, "In the kept rows such numbers are empty.")]
     if out:
         _write(result, people, out)
     return result

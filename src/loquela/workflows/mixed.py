@@ -89,15 +89,17 @@ def _complete_rows(frame: Frame, formula: Formula, *, allow_drafts: bool) -> tup
     def values(column: str) -> pd.Series:
         if column in formula.response.names() or (column in predictors and frame.is_numeric(column)):
             return frame.numbers(column)
-        is_id = any(node.text == column for node in formula.groupings())
-        return frame.labels(column) if is_id else frame.categories(column)
+        if any(node.text == column for node in formula.groupings()):
+            return frame.labels(column)
+        problems.extend(frame.respellings(column))
+        return frame.categories(column)
 
     table = pd.DataFrame({column: values(column) for column in columns})
     missing = table.isna()
     for column, count in missing.sum().items():
         if count:
-            lines = some(table.index[missing[column]])
-            cause = f"Left out {counted(count, 'row')} with no value for {column} ({'lines' if frame.file else 'rows'}: {lines})."
+            lines = f"{'lines' if frame.file else 'rows'}: {some(table.index[missing[column]])}"
+            cause = f"Left out {counted(count, 'row')} with no value for {column} ({lines})."
             problems.append(Problem(frame.file, None, cause, ""))
     rows = table[~missing.any(axis=1)]
     for column in table.select_dtypes(exclude="number") if len(rows) < len(table) else ():

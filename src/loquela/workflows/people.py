@@ -13,6 +13,7 @@ from loquela.problems import LoquelaError, Problem, UsageError, counted
 from loquela.stats.groups.protocol import in_order
 from loquela.study.roster import column_name, is_private
 from loquela.workflows.arguments import some
+from loquela.workflows.roles import is_covariate
 
 MOST_GROUPS = 30
 NOBODY = "none"
@@ -35,12 +36,18 @@ def participant_column(frame: Frame, named: str | None, group: str | None = None
 
 
 def _refuse_hidden_repeats(frame: Frame, group: str) -> None:
-    """Codes that repeat, each within one group, look like people whose rows must not count as independent."""
+    """Codes that repeat, each within one group, look like people whose rows must not count as independent.
+
+    Whole numbers count as codes only in the first columns, and if each has two rows or more.
+    """
     groups = frame.categories(group)
-    for place, (column, values) in enumerate(frame.data.items()):
-        coded = not frame.is_numeric(str(column)) or (place < 2 and not (values.dropna() % 1).any())
-        enough = coded and column != group and 3 * groups.nunique() <= values.nunique() <= values.count() * 0.9
-        if enough and groups.groupby(values).nunique().max() == 1:
+    for place, column in enumerate(frame.data.columns):
+        values, numeric = frame.data[column].dropna(), frame.is_numeric(column)
+        if column == group or is_covariate(column) or (numeric and (place > 1 or (values % 1).any())):
+            continue
+        counts = values.value_counts()
+        repeats = 3 * groups.nunique() <= len(counts) <= 0.9 * len(values) and (not numeric or counts.min() > 1)
+        if repeats and groups.groupby(values).nunique().max() == 1:
             cause = f"The rows seem to repeat people: each value of the column {column} belongs to one group."
             remedy = f"Add --participant {column}, or --participant {NOBODY} if each row is another person."
             raise UsageError(cause, remedy, file=frame.file)
@@ -84,7 +91,7 @@ class People:
     ) -> Self:
         columns = list(dict.fromkeys(columns))
         owner = frame.labels(participant) if participant else _row_names(frame)
-        groups, problems = frame.categories(group), frame.problems(columns)
+        groups, problems = frame.categories(group), frame.problems(columns) + frame.respellings(group)
         if owner.isna().any():
             cause = f"{counted(int(owner.isna().sum()), 'row')} with no {participant} had to be left out."
             problems.append(Problem(frame.file, frame.line(owner.isna().idxmax()), cause, "Fill it in."))
@@ -105,6 +112,7 @@ class People:
             data = data.mask((lowest := numbers.min()) == numbers.max(), lowest)  # a mean of equal values can be off
         pooled = {}
         for column, text in texts.items():
+            problems += frame.respellings(column)
             varies = text.groupby(owner, sort=False).nunique() > 1
             pooled[column] = text.groupby(owner, sort=False).first().mask(varies)
             if varies.any():

@@ -1,17 +1,22 @@
-"""What the columns of a table are for: measures to test, and covariates that describe the participants."""
+"""What the columns of a table are for: measures to test, and covariates that describe the participants.
+
+The declarations of our measures are slow to import, so they are loaded only for our own tables.
+"""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from loquela.formats.columns import folded
 from loquela.formats.frames import Frame
-from loquela.measures.declaration import Measure
-from loquela.measures.families import PARTS
 from loquela.problems import Problem, counted
-from loquela.study.inference import STATUS, measure_columns, without_drafts
 from loquela.study.roster import column_name, is_private
 
+if TYPE_CHECKING:
+    from loquela.measures.declaration import Measure
+
+_STATUS = "transcript_status"
 _DESCRIBES = re.compile(
     r"(?:\w+_)?(?:age|sex|gender|site|ses|education|(?:f|fs|v|p|nv)?iq)(?:_(?!of_acq).+)?|(?:centre|center|language)(?:_id)?"
 )
@@ -20,7 +25,7 @@ _BOOKKEEPING = frozenset(
     "recording participant speaker utterance is_target role start_s end_s times_estimated text sentence_type labels"
     " word word_index phone phone_index activity visit date".split()
 )
-_ONLY_IN_OURS = ("identified", STATUS)
+_ONLY_IN_OURS = ("identified", _STATUS)
 _OTHER_NUMBERS = ("gop",)
 
 
@@ -33,11 +38,18 @@ class Roles:
 
 
 def is_ours(frame: Frame) -> bool:
-    return STATUS in frame.data or {"is_target", "recording", "utterance"} <= set(frame.data)
+    return _STATUS in frame.data or {"is_target", "recording", "utterance"} <= set(frame.data)
 
 
-def declared() -> dict[str, tuple[Measure, str]]:
+def is_covariate(column: str) -> bool:
+    """Whether a heading is that of age, sex, IQ, site or the like."""
+    return bool(_DESCRIBES.fullmatch(folded(column_name(column))))
+
+
+def declared() -> "dict[str, tuple[Measure, str]]":
     """Each of our measures by name, with its family."""
+    from loquela.measures.families import PARTS
+
     return {measure.name: (measure, part.family) for part in PARTS.values() for measure in part.measures}
 
 
@@ -46,8 +58,10 @@ def roles(frame: Frame, taken: Collection[str | None]) -> Roles:
     numeric column is a measure, and covariates are known by their headings."""
     columns = [column for column in frame.data.columns if column not in taken and not is_private(column)]
     if not is_ours(frame):
-        known = [c for c in columns if _DESCRIBES.fullmatch(folded(column_name(c)))]
+        known = list(filter(is_covariate, columns))
         return Roles([c for c in columns if frame.is_numeric(c) and not _UNNAMED.fullmatch(c)], known, ours=False)
+    from loquela.study.inference import measure_columns
+
     measures = measure_columns(frame.data[columns]) + [column for column in _OTHER_NUMBERS if column in columns]
     end = min((columns.index(column) for column in _ONLY_IN_OURS if column in columns), default=len(columns))
     others = _BOOKKEEPING | {*declared(), *measures, *["age"] * ("age_months" in columns)}
@@ -57,7 +71,9 @@ def roles(frame: Frame, taken: Collection[str | None]) -> Roles:
 def usable(frame: Frame, columns: Collection[str], *, allow_drafts: bool) -> tuple[Frame, list[Problem]]:
     """Without what may go into no test: word-based measures of unchecked drafts, and recordings of nobody known."""
     problems = []
-    if not allow_drafts:
+    if not allow_drafts and is_ours(frame):
+        from loquela.study.inference import without_drafts
+
         data, count = without_drafts(frame.data)
         if count and any(data[column].count() < frame.data[column].count() for column in columns):
             cause = f"Word-based measures were left out of {counted(count, 'row')}, whose drafts nobody has checked."

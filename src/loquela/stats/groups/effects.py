@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from loquela.stats.describe import Array
 from loquela.stats.groups.oneway import pair_indices
@@ -40,8 +41,16 @@ def cohens_d(sample: Sample, weights: Array) -> Array:
     return np.where(np.isfinite(d), d, np.nan)
 
 
+def _expanded_level(sample: Sample) -> Array:
+    """Percentile intervals are too narrow in small samples. Hesterberg (2015) widens them as t widens the normal."""
+    m, n = (sample.counts[groups].clip(2) for groups in pair_indices(sample.groups))
+    narrowness = (1 / m + 1 / n) / ((m - 1) / m**2 + (n - 1) / n**2)
+    df = (1 / m + 1 / n) ** 2 / (1 / (m**2 * (m - 1)) + 1 / (n**2 * (n - 1)))
+    return np.asarray(1 - 2 * special.ndtr(np.sqrt(narrowness) * special.stdtrit(df, 0.025)))
+
+
 def effect_sizes(sample: Sample, *, replicates: int, seed: int = 0) -> tuple[Array, Array, Array]:
-    """By pair and measure: d, and the ends of its 95% percentile interval."""
+    """By pair and measure: d, and the ends of its 95% interval."""
     people, measures = sample.values.shape
     d = cohens_d(sample, np.ones((1, people)))[0]
     low, high = np.full_like(d, np.nan), np.full_like(d, np.nan)
@@ -54,5 +63,6 @@ def effect_sizes(sample: Sample, *, replicates: int, seed: int = 0) -> tuple[Arr
                 rows, stream = sample.group == group, (seed * 2**32 + first) * sample.groups + int(group)
                 weights[:, rows] = bootstrap_weights(int(rows.sum()), len(weights), seed=stream)
             drawn.append(cohens_d(part, weights))
-        low[:, start : start + width], high[:, start : start + width] = percentile_interval(np.concatenate(drawn))
+        ends = percentile_interval(np.concatenate(drawn), level=_expanded_level(part))
+        low[:, start : start + width], high[:, start : start + width] = ends
     return d, low, high

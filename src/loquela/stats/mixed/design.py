@@ -85,7 +85,7 @@ class Design:
         return self._built(self.rows, values)
 
     def grid(self, cells: Mapping[Node, NDArray[np.intp]]) -> Array:
-        """A row for each cell of these factors' levels, with other factors averaged and numbers at their typical value."""
+        """A row for each cell of these factors' levels, with other factors averaged and numbers at their mean."""
         rows = len(next(iter(cells.values())))
 
         def values(node: Node, first: int) -> Array:

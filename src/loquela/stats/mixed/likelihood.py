@@ -58,7 +58,7 @@ class Likelihood:
         self._others = [place for place in range(len(blocks)) if place not in self._main]
         self._crossed = sum(sizes.values()) - sizes[largest]
         if self._crossed > MOST_CROSSED or sizes[largest] * (self._crossed + self.fixed) > _MOST_CELLS:
-            cause = f"The model has {sizes[largest]:,} random effects for {largest} and {self._crossed:,} for other factors."
+            cause = f"The model has {sizes[largest]:,} random effects for {largest} and {self._crossed:,} for others."
             limits = f"The limits are {MOST_CROSSED:,} for the others, and {_MOST_CELLS:,} for the product of the two."
             raise LoquelaError(f"{cause} {limits}", "Leave out a random term.")
         first = blocks[self._main[0]]
