@@ -139,7 +139,7 @@ def _people(frame: Frame, group: str, participant: str | None, given: list[Crite
 
 
 def _tests(people: People, given: list[Criterion], tests: Names, alpha: float) -> tuple[Test, ...]:
-    groups, found = people.groups, {}
+    groups, found = people.groups, dict[Test, None]()
     for one in given:
         members = tuple(sorted(map(groups.index, one.groups or groups)))
         own_alpha = alpha if one.alpha is None else criteria.valid_alpha(one.alpha)

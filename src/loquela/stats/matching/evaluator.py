@@ -29,7 +29,7 @@ def _scores(sf: Callable[[Array], Array]) -> Array:
     p = np.atleast_2d(sf(values))
     scores = -special.ndtri(p.clip(1e-12, 1) / 2)
     last = (p > 1e-12).sum(axis=1, keepdims=True) - 1
-    return np.where(p > 1e-12, scores, np.take_along_axis(scores, last, 1) * values / values[last])
+    return np.asarray(np.where(p > 1e-12, scores, np.take_along_axis(scores, last, 1) * values / values[last]))
 
 
 @cache
@@ -43,7 +43,7 @@ def _table(kind: Kind, groups: int, levels: int) -> Array:
     if kind in (Kind.welch_t, Kind.levene):
         from scipy.interpolate import CubicSpline
 
-        inverses = np.linspace(0, 1, 17) ** 1.5
+        inverses = np.linspace(0, 1, 25) ** 1.5
         known = _scores(lambda x: special.fdtrc(df, 1 / np.maximum(inverses, 1e-8)[:, None], x * x))
         return np.asarray(CubicSpline(inverses, known)(np.arange(DF_STEPS + 1) / DF_STEPS))
     return _scores(lambda x: np.array([np.exp(-x * x / 2), special.kolmogorov(x)]))
@@ -67,8 +67,8 @@ class Evaluator:
         people, groups = len(problem.group), len(problem.most)
         found = [np.unique(np.nan_to_num(row, nan=np.nanmin(row)), return_inverse=True) for row in problem.values]
         value = np.zeros((len(found), max(len(levels) for levels, _ in found)))
-        for row, (levels, places) in zip(value, found, strict=True):
-            row[: len(levels)] = (levels - np.median(levels[places])) / (levels[places].std() or 1)
+        for scaled, (own, places) in zip(value, found, strict=True):
+            scaled[: len(own)] = (own - np.median(own[places])) / (own[places].std() or 1)
         rows = np.zeros((len(tests), 5 + groups), np.int64)
         self._reads = np.zeros((len(tests), groups), bool)
         tables: dict[tuple[Kind, int, int], int] = {}
@@ -78,7 +78,7 @@ class Evaluator:
             levels, k = len(found[test.variable][0]), len(test.groups)
             key = (test.kind, k, levels * (test.kind is Kind.chi_square))
             start = tables.setdefault(key, sum(len(_table(*other)) for other in tables))
-            row[: 5 + k] = (test.kind, test.variable, levels, start, k, *test.groups)
+            row[: 5 + k] = [int(test.kind), test.variable, levels, start, k, *test.groups]
             reads[list(test.groups)] = True
             self.cost += self._cost(test.kind, levels, problem.sizes[list(test.groups)])
         self._optional = any(test.kind not in (Kind.welch_t, Kind.anderson_darling) for test in tests) or None

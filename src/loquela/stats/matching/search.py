@@ -1,6 +1,7 @@
 """Running a search, proving its answer where that is quick, and saying why there is none."""
 
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
@@ -56,7 +57,8 @@ def search(
         heuristics.exhaustive(evaluator, dropped - 1)
         proven = True
     alphas = np.array([test.alpha for test in problem.tests])
-    matches = [keep for keep in evaluator.best(solutions) if (problem.p_values(keep) >= alphas).all()]
+    confirmed = (keep for keep in evaluator.best(len(evaluator.matches)) if (problem.p_values(keep) >= alphas).all())
+    matches = list(islice(confirmed, solutions))
     return Outcome(matches, proven) if matches else _obstacle(problem, proven and not evaluator.matches)
 
 

@@ -5,7 +5,8 @@ Nothing here allocates, so reference counting is switched off, which would other
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
@@ -19,11 +20,16 @@ Ints = NDArray[np.int64]
 
 STEPS = 2048
 """A table's row holds the scores of the values x for which x / (1 + x) is 0, 1 / STEPS and so on."""
-DF_STEPS = 128
+DF_STEPS = 256
 """The rows of a table of F are for 1 / df of 0, 1 / DF_STEPS and so on."""
 HOPELESS = 50.0
 
-compiled = numba.njit(cache=True, _nrt=False, error_model="numpy", no_cfunc_wrapper=True, fastmath={"reassoc", "arcp"})
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def compiled(function: _Function) -> _Function:
+    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"reassoc", "arcp"}}
+    return cast(_Function, numba.njit(function, cache=True, error_model="numpy", **options))
 
 
 class Sums(NamedTuple):

@@ -80,7 +80,7 @@ class Design:
             if not isinstance(variable, Factor):
                 return variable.values
             count = len(variable.levels)
-            return (np.arange(first, count)[:, None] == variable.codes).T - centred * first / count
+            return np.asarray((np.arange(first, count)[:, None] == variable.codes).T - centred * first / count)
 
         return self._built(self.rows, values)
 

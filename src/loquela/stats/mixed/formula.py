@@ -103,11 +103,9 @@ def _summed(terms: list[Term], node: Node, random: list[Random] | None, *, addin
         blocks = [slopes] if node.parts[0].kind == "|" else [(term,) for term in slopes]
         random += [Random(block, by) for by in factors for block in blocks]
         return terms
-    if node.kind == "number" and node.text in ("0", "1"):
-        changed, adding = [()], adding == (node.text == "1")
-    else:
-        changed = _expanded(node)  # type: ignore[assignment]
-    gone = set(map(frozenset, changed))
+    intercept = node.kind == "number" and node.text in ("0", "1")
+    changed: list[Term] = [()] if intercept else _expanded(node)
+    adding, gone = adding != (intercept and node.text == "0"), {frozenset(term) for term in changed}
     return _distinct([*terms, *changed]) if adding else [term for term in terms if frozenset(term) not in gone]
 
 

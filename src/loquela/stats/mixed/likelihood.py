@@ -158,5 +158,5 @@ class Likelihood:
             gradient,
             solution[crossed:-1],
             fixed.T @ fixed,
-            [*map(effects.get, range(len(factors)))],
+            [effects[i] for i in sorted(effects)],
         )

@@ -65,11 +65,11 @@ def type_three(model: Model) -> pd.DataFrame:
     terms = [term for term, _ in model.design.columns]
     holed = {term for term, kept in zip(terms, model.kept, strict=True) if not kept}
     terms = [term for term, kept in zip(terms, model.kept, strict=True) if kept]
-    hypotheses = np.eye(len(terms))
+    hypotheses: Array = np.eye(len(terms))
     if any(len(term) > 1 for term in terms):
         centred = model.design.matrix(centred=True)[:, model.kept]
         orthonormal = model.x @ model.rotation
-        hypotheses = np.linalg.solve(orthonormal.T @ centred, orthonormal.T @ model.x)
+        hypotheses = np.asarray(np.linalg.solve(orthonormal.T @ centred, orthonormal.T @ model.x))
     rows = []
     for term in filter(None, model.formula.fixed):
         own = np.array([one == term for one in terms])

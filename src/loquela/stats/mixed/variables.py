@@ -99,7 +99,7 @@ def _number(node: Node, data: pd.DataFrame) -> Array:
         raise wrong(f"cannot calculate with {node}.")
     parts = [_number(part, data) for part in node.parts]
     if node.kind in _ARITHMETIC:
-        return np.asarray(_ARITHMETIC[node.kind](*([0.0, *parts][-2:])))
+        return np.asarray(_ARITHMETIC[node.kind](parts[0] if len(parts) == 2 else 0.0, parts[-1]))
     return _FUNCTIONS[node.text or "I"](parts[0])
 
 
