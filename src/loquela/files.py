@@ -68,6 +68,13 @@ def keep_copy(path: Path) -> Path:
     return copy
 
 
+def replace_file(path: Path, data: bytes) -> list[Path]:
+    """Write a file that the user named. Gives the copy of one that was in the way, if any was."""
+    backups = [keep_copy(path)] if path.exists() and path.read_bytes() != data else []
+    write_atomically(path, data)
+    return backups
+
+
 def is_writable(folder: Path) -> bool:
     """Whether files may be made in a folder. Its permission bits bind the administrator too."""
     return os.access(folder, os.W_OK) and bool(folder.stat().st_mode & 0o222)

@@ -26,6 +26,12 @@ JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to 
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this dask scheduler.")
 ]
+MeasuresOption = Annotated[
+    str | None, typer.Option(metavar="F,F", help="Families, such as language,prosody,voice. Default: all.")
+]
+ConventionOption = Annotated[
+    str | None, typer.Option(metavar="clan|salt", help="How to count. Default: clan if all transcripts are CHAT.")
+]
 NoTranscribeOption = Annotated[
     bool, typer.Option("--no-transcribe", help="A recording with no transcript holds one voice: measure it whole.")
 ]

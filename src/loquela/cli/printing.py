@@ -72,6 +72,8 @@ def show_analysis(analysis: "Analysis", *, open: bool) -> None:
         + (f" ({cached:,} from the cache)" if cached else "")
         + f"; counting as {analysis.run['settings']['convention'].upper()} does."
     )
+    for warning in analysis.run["warnings"]:
+        print(printable(warning))
     if counts["withheld"]:
         print(f"Measures are withheld for {counted(counts['withheld'], 'recording')}.")
     show_problems(analysis.run["first_problems"], counts["problems"])

@@ -9,8 +9,10 @@ import loquela
 from loquela.cli import printing
 from loquela.cli.app import (
     AllowDraftsOption,
+    ConventionOption,
     JobsOption,
     LanguageOption,
+    MeasuresOption,
     NoTranscribeOption,
     OpenOption,
     OutOption,
@@ -24,13 +26,9 @@ from loquela.cli.app import (
 def analyze(
     study: StudyArgument,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: STUDY/results.")] = None,
-    measures: Annotated[
-        str | None, typer.Option(metavar="F,F", help="Families, such as language,prosody,voice. Default: all.")
-    ] = None,
+    measures: MeasuresOption = None,
     language: LanguageOption = None,
-    convention: Annotated[
-        str | None, typer.Option(metavar="clan|salt", help="How to count. Default: clan if all transcripts are CHAT.")
-    ] = None,
+    convention: ConventionOption = None,
     speaker: Annotated[str | None, typer.Option(metavar="S", help="Whom to measure. Default: the target.")] = None,
     no_transcribe: NoTranscribeOption = False,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The Whisper model for drafts.")] = None,
@@ -52,6 +50,7 @@ def analyze(
     reference: Annotated[
         str | None, typer.Option(metavar="GROUP", help="Whom others are compared with. Default: the typical group.")
     ] = None,
+    norms: Annotated[Path | None, typer.Option(metavar="FILE", help="Add percentiles on these norms.")] = None,
     allow_drafts: AllowDraftsOption = False,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
@@ -74,6 +73,7 @@ def analyze(
             first=first,
             by_activity=by_activity or None,
             reference=reference,
+            norms=norms,
             allow_drafts=allow_drafts or None,
             jobs=jobs,
             scheduler=scheduler,

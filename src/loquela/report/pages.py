@@ -3,8 +3,10 @@
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
+
+from markupsafe import Markup
 
 from loquela.formats.own_morphology import SOURCES
 from loquela.measures.declaration import Measure
@@ -12,6 +14,7 @@ from loquela.report import spreads
 from loquela.report.families import sections
 from loquela.report.html import environment, render
 from loquela.report.plot import COLOURS
+from loquela.report.strips import strips
 from loquela.report.summary import AGE, EVERYONE, Group, by_group, summarise, troubles
 from loquela.study.inference import is_unchecked
 from loquela.study.results import Participant, Results
@@ -21,10 +24,19 @@ _FEWEST_TO_COMPARE = 5
 _AGE = Measure(AGE, "Age", "months", "", headline="Groups that differ in age differ in most measures for that alone.")
 
 
-def pages(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str, str]]:
-    """Each page's path and HTML."""
+def pages(
+    results: Results,
+    measures: dict[Measure, str],
+    leading: Sequence[Markup],
+    own_leading: Mapping[str, Sequence[Markup]],
+) -> Iterator[tuple[str, str]]:
+    """Each page's path and HTML. The leading sections are for the study's page, and for each participant's."""
     everyone = summarise(EVERYONE, COLOURS[0], results.participants)
-    present = {measure: family for measure, family in measures.items() if measure.name in everyone.spreads}
+    present = {
+        measure: family
+        for measure, family in measures.items()
+        if measure.name in everyone.spreads and family != "norms"
+    }
     families: dict[str, list[Measure]] = defaultdict(list)
     for measure, family in present.items():
         if not measure.base:
@@ -39,7 +51,10 @@ def pages(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str,
         "morphology": SOURCES[results.morphology],
         "labels": {measure.name: measure.label for part in results.parts for measure in part.measures},
     }
-    yield "report.html", render("study.html", **common, pages=names, **_study(results, everyone, present))
+    yield (
+        "report.html",
+        render("study.html", **common, pages=names, leading=leading, **_study(results, everyone, present)),
+    )
     # What is the same on every participant's page is made once.
     parts: Any = environment().get_template("parts.html").module
     compared = [m.name for m in present if m.headline and everyone.spreads[m.name].n >= _FEWEST_TO_COMPARE]
@@ -48,7 +63,11 @@ def pages(results: Results, measures: dict[Measure, str]) -> Iterator[tuple[str,
     for participant in results.participants:
         values = participant.measured.values
         ranges = {name: spreads.among(everyone.spreads[name], values[name]) for name in compared if name in values}
-        own = {"ranges": ranges, "sections": [section(participant) for section in own_sections]}
+        own = {
+            "leading": own_leading.get(participant.id, ()),
+            "ranges": ranges,
+            "sections": [section(participant) for section in own_sections],
+        }
         yield names[participant.id], render("participant.html", **common, **own, **_participant(participant))
 
 
@@ -68,7 +87,13 @@ def _study(results: Results, everyone: Group, measures: dict[Measure, str]) -> d
     recordings = results.recordings
     return {
         "groups": groups,
-        "charts": [(measure, spreads.by_group(measure.name, measure.label, groups)) for measure in charted],
+        "charts": [
+            (
+                measure,
+                strips(f"{measure.label} by group", [(g.label, g.colour, g.values(measure.name)) for g in groups]),
+            )
+            for measure in charted
+        ],
         "sections": [section(results, groups) for section in sections(dict.fromkeys(measures.values()), "study")],
         "recordings": len(recordings),
         "audio_s": sum(sample.result.channel.duration_s for sample in recordings if sample.result.channel),

@@ -1,6 +1,6 @@
 """Stretches of a transcript that are measured alone: its first utterances, or one activity."""
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -34,6 +34,13 @@ def activities(transcript: Transcript, usual: str) -> list[tuple[str, range]]:
         runs += [(activity, range(start, stop))] * bool(activity)
         start = stop
     return runs
+
+
+def stretches(transcript: Transcript, speaker: str, count: int) -> list[range]:
+    """At most so many, in a row, with about as many of the speaker's utterances in each."""
+    own = [index for index, utterance in enumerate(transcript.utterances) if utterance.speaker == speaker]
+    cuts = sorted({own[part * len(own) // count] for part in range(count)} if own else ())
+    return [range(*ends) for ends in pairwise([0, *cuts[1:], len(transcript.utterances)])]
 
 
 def excerpt(transcript: Transcript, kept: range) -> Transcript:

@@ -16,9 +16,9 @@ from loquela.study.cache import Cache, CachedMemory, pack, unpack
 from loquela.study.database import Choices, Document, edited_pitch, status_of
 from loquela.study.database.labels import tally
 from loquela.study.enrichment import Enriched
-from loquela.study.excerpts import activities, excerpt, first_utterances
+from loquela.study.excerpts import activities, excerpt, first_utterances, stretches
 from loquela.study.inputs import Inputs, Source
-from loquela.study.pooling import Evidence, Observed, pool
+from loquela.study.pooling import BLOCKS, Evidence, Observed, pool
 from loquela.study.recipe import LABELS, Recipe
 from loquela.study.results import RecordingResult, Target
 from loquela.study.talk import merge_columns, utterance_columns, word_columns
@@ -90,6 +90,8 @@ class Measurement:
             return one_voice() if self.recipe.one_voice and isinstance(self.mix, Tracks) else _NO_TRANSCRIPT
         self._note(inputs.source, found.problems)
         self.result.date = found.date
+        types = next((note.text.split(",") for note in found.notes if note.name.casefold() == "types"), [])
+        self.result.task = types[1].strip() if types[1:] else ""
         self.result.status = status_of(found.format, len(found.utterances), sum(u.drafted for u in found.utterances))
         if self.result.channel:
             end = self.result.channel.duration_s - inputs.offset_s
@@ -168,6 +170,11 @@ class Measurement:
         for activity, run in runs if recipe.by_activity else ():
             stretch = evidence if len(runs) == 1 and run == (kept or everything) else None
             observed.activities.setdefault(activity, []).append(stretch or self._observe(sample, enriched, run)[0])
+        if recipe.errors:
+            runs_of_talk = stretches(excerpt(transcript, kept or everything), speaker.id, BLOCKS)
+            observed.blocks = (
+                [self._observe(sample, enriched, run)[0] for run in runs_of_talk] if runs_of_talk[1:] else [evidence]
+            )
         measured = pool([observed], recipe)
         self.result.targets.append(Target(replace(speaker, name=""), asked, measured, enriched.language.code, channel))
         return observed

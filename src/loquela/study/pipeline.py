@@ -18,14 +18,13 @@ from loquela.study.workers import Workers
 
 STARTER = "recordings_to_fill_in"
 
-_NAMED_MEASURES = 6
 _UNIDENTIFIED = (
     "No table says whose recording this is, so it is measured as a participant of its own.",
     f"Fill in {STARTER}.csv from the results, and put it in the study as recordings.csv.",
 )
 
 
-def run(plan: Plan, workers: Workers) -> Results:
+def run(plan: Plan, workers: Workers, *, fit: bool = True) -> Results:
     study, tasks, describer = plan.study, plan.tasks(), Describer(plan.study.roster)
     results, computed = workers.run("Measuring recordings", [task for _, task in tasks])
     samples: list[SampleResult] = []
@@ -50,7 +49,7 @@ def run(plan: Plan, workers: Workers) -> Results:
         for id, found in sorted(own.items())
     ]
     reference = reference_group((participant.group for participant in participants), plan.settings.reference)
-    figures, unfinished = _fit(plan, participants, reference, workers)
+    figures, unfinished = _fit(plan, participants, reference, workers) if fit else ({}, False)
     _drop_foreign_gaps(participants, plan.recipe.parts)
     plan.store.keep_only(source.content for source in plan.sources.values())
     problems = [*plan.problems, *describer.problems, *(p for result in results for p in result.problems)]
@@ -69,7 +68,6 @@ def run(plan: Plan, workers: Workers) -> Results:
         problems=problems + _unmatched(study, participants),
         passed_over=study.passed_over,
         unidentified=[Problem(str(s.recording.file.name), None, *_UNIDENTIFIED) for s in samples if not s.identified],
-        missing=[problem for sample in samples for problem in _explain_gaps(sample)],
         computed=computed,
         provisional=unfinished or any(result.provisional for result in results),
         figures=figures,
@@ -153,15 +151,3 @@ def _unmatched(study: Study, participants: list[Participant]) -> list[Problem]:
             remedy = f"Add them to {roster.participants.name}. Ids are text: 007 is not 7."
             problems.append(Problem(file, None, "Its participant is not in the table of participants.", remedy))
     return problems
-
-
-def _explain_gaps(sample: SampleResult) -> list[Problem]:
-    reasons = defaultdict(list)
-    for gap in sample.target.measured.gaps:
-        shown = ", ".join(gap.measures[:_NAMED_MEASURES])
-        more = f" and {len(gap.measures) - _NAMED_MEASURES} more" * (len(gap.measures) > _NAMED_MEASURES)
-        reasons[gap.why].append(shown + more if gap.measures else f"all {gap.family} measures")
-    file = str(sample.recording.file.name)
-    return [
-        Problem(file, None, f"{why.cause} Missing: {', '.join(what)}.", why.remedy) for why, what in reasons.items()
-    ] + [Problem(file, None, caution.cause, caution.remedy) for caution in sample.target.measured.cautions.values()]

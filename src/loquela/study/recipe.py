@@ -23,6 +23,8 @@ class Recipe(Struct, frozen=True):
     first: int | None = None
     by_activity: bool = False
     labels: tuple[LabelType, ...] = ()
+    errors: bool = False
+    """Also find the standard errors of the headline measures."""
 
     @property
     def parts(self) -> list[Part[Any]]:

@@ -1,6 +1,8 @@
 """What a run yields, from one recording up to the whole study."""
 
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 Variables = dict[str, Cell]
 Columns = dict[str, list[Cell]]
+_NAMED_MEASURES = 6
 
 
 class Target(Struct):
@@ -38,6 +41,8 @@ class RecordingResult(Struct):
     status: str = ""
     date: str = ""
     """As the transcript's header writes it."""
+    task: str = ""
+    """The activity in CHAT's @Types."""
     channel: Channel | None = None
     utterances: Columns = {}
     words: Columns = {}
@@ -98,14 +103,17 @@ class Results:
     passed_over: list[Problem]
     unidentified: list[Problem]
     """Recordings whose participant is not known."""
-    missing: list[Problem]
-    """Why values are missing."""
     computed: int
     """How many recordings were not in the cache."""
     provisional: bool
     """Whether some of the work is worth another try."""
     figures: dict[str, Any]
     """What the fitted models give the study's report to draw."""
+
+    @cached_property
+    def missing(self) -> list[Problem]:
+        """Why values are missing."""
+        return [problem for sample in self.samples for problem in _explain_gaps(sample)]
 
     @property
     def skipped(self) -> list[Problem]:
@@ -120,3 +128,15 @@ class Results:
     def withheld(self) -> list[SampleResult]:
         """The samples with no value at all."""
         return [sample for sample in self.samples if not sample.target.measured.values]
+
+
+def _explain_gaps(sample: SampleResult) -> list[Problem]:
+    reasons = defaultdict(list)
+    for gap in sample.target.measured.gaps:
+        shown = ", ".join(gap.measures[:_NAMED_MEASURES])
+        more = f" and {len(gap.measures) - _NAMED_MEASURES} more" * (len(gap.measures) > _NAMED_MEASURES)
+        reasons[gap.why].append(shown + more if gap.measures else f"all {gap.family} measures")
+    file = str(sample.recording.file.name)
+    return [
+        Problem(file, None, f"{why.cause} Missing: {', '.join(what)}.", why.remedy) for why, what in reasons.items()
+    ] + [Problem(file, None, caution.cause, caution.remedy) for caution in sample.target.measured.cautions.values()]

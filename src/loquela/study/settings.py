@@ -33,6 +33,8 @@ class Settings(msgspec.Struct, frozen=True):
     first: int | None = None
     by_activity: bool = False
     reference: str = ""
+    norms: str = ""
+    """Relative to the study."""
     allow_drafts: bool = False
     jobs: int | None = None
     scheduler: str = ""

@@ -165,7 +165,8 @@ class Tabulator:
                 )
                 values = zip(statuses, *(table.get(name) or repeat(None) for name in names), strict=False)
                 given = {
-                    sample.participant: [sample.variables[name] for name in variables] for sample in _samples(owners)
+                    sample.participant: [*(sample.variables[name] for name in variables), sample.identified]
+                    for sample in _samples(owners)
                 }
                 for number, ((sample, is_target), cells, activity, measured) in enumerate(
                     zip(owners, said, table.get("activity", ()), values, strict=False)
@@ -183,14 +184,17 @@ class Tabulator:
                     ]
 
         before = ["recording", "participant", "utterance", "is_target", *_OF_UTTERANCES, "activity"]
-        return Table(self._heading(before, ["transcript_status", *names], variables), rows())
+        return Table(self._heading(before, ["identified", "transcript_status", *names], variables), rows())
 
     def _by_unit(self, names: Sequence[str], of: Callable[[RecordingResult], Columns]) -> Table:
         """Words, or phones."""
 
         def rows() -> Iterator[list[Cell]]:
             for first, owners in self._recordings():
-                given = {sample.participant: self._cells(sample.variables) for sample in _samples(owners)}
+                given = {
+                    sample.participant: [*self._cells(sample.variables), sample.identified]
+                    for sample in _samples(owners)
+                }
                 table, id, speakers = of(first.result), first.recording.id, first.result.utterances.get("speaker", [])
                 for number, *cells in zip(*(table.get(name, ()) for name in ("utterance", *names)), strict=True):
                     assert isinstance(number, int)
@@ -206,7 +210,8 @@ class Tabulator:
                     ]
 
         return Table(
-            self._heading(["recording", "participant", "utterance", "speaker", "is_target", *names], []), rows()
+            self._heading(["recording", "participant", "utterance", "speaker", "is_target", *names], ["identified"]),
+            rows(),
         )
 
     def _dictionary(self) -> Table:

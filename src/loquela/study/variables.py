@@ -9,14 +9,20 @@ from loquela.formats.cells import meaning, usual_spellings
 from loquela.formats.dates import Calendar, months_between
 from loquela.formats.tables import Row, first_filled
 from loquela.formats.tidy import NUMBER
-from loquela.problems import Problem
+from loquela.problems import Problem, choose
 from loquela.study.results import Target, Variables
-from loquela.study.roster import Roster, Sheet, is_private
+from loquela.study.roster import Roster, Sheet, column_name, is_private
 from loquela.transcript import Role, Speaker, parse_age
 
 _ALWAYS = ("group", "age_months", "sex", "language")
 _INSTRUCTIONS = ("participant", "file", "text", "transcript", "speaker", "offset_s", "source_text", "content_units")
 _OLDEST_CHILD_MONTHS = 12 * 22
+
+
+def variable_named(variables: Sequence[str], name: str, *, what: str = "column") -> str:
+    """Our name for one of the study's columns, however the user spells it."""
+    ours = "age_months" if column_name(name) == "age" and "age" not in variables else column_name(name)
+    return ours if ours in variables else choose(name, variables, what=what)
 
 
 class Describer:

@@ -60,6 +60,11 @@ class Analysis:
         return self._table("by_activity")
 
     @cached_property
+    def change(self) -> "pd.DataFrame | None":
+        """From each occasion to the next; `None` where nobody was recorded on several days."""
+        return self._table("change") if "change.csv" in self._tables else None
+
+    @cached_property
     def dictionary(self) -> "pd.DataFrame":
         return self._table("dictionary")
 

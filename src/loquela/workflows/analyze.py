@@ -6,12 +6,14 @@ from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
 from loquela.files import is_writable
 from loquela.formats.tidy import write_csv
 from loquela.problems import LoquelaError, UsageError
+from loquela.study.cache import digest
 from loquela.study.outputs import OutputFolder
 from loquela.study.pipeline import run
 from loquela.study.plan import Plan
@@ -22,6 +24,9 @@ from loquela.study.workers import Progress, Workers
 from loquela.version import __version__
 from loquela.workflows.analysis import Analysis
 from loquela.workflows.planning import planned
+
+if TYPE_CHECKING:
+    from loquela.workflows.findings import Findings
 
 _LIBRARIES = ("av", "numba", "numpy", "soxr")
 _PROBLEMS_SHOWN = 8
@@ -43,6 +48,7 @@ def analyze(
     first: int | None = None,
     by_activity: bool | None = None,
     reference: str | None = None,
+    norms: str | PathLike[str] | None = None,
     allow_drafts: bool | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -67,6 +73,7 @@ def analyze(
         first: Measure only so many utterances of each sample, so that the samples are of equal length.
         by_activity: Also measure each activity alone.
         reference: The group that others are compared with; by default the one named as typical, else everyone.
+        norms: A file that `norms` wrote, for percentiles.
         allow_drafts: Let the word-based measures of unchecked drafts into tests, reference models and percentiles.
         jobs: How many processes to use; by default one for each core.
         scheduler: The address of a dask scheduler, to use its workers instead.
@@ -91,6 +98,7 @@ def analyze(
         first=first,
         by_activity=by_activity,
         reference=reference,
+        norms=None if norms is None else str(Path(norms).expanduser().absolute()),
         allow_drafts=allow_drafts,
         jobs=jobs,
         scheduler=scheduler,
@@ -98,21 +106,29 @@ def analyze(
     folder = OutputFolder(root / settings.out if out is None else Path(out).expanduser())
     if out is None and root.is_dir() and not folder.path.exists() and not is_writable(root):
         raise UsageError("The study is read-only.", "Choose a folder for the results with --out.", file=root)
+    curves = None
+    if settings.norms:
+        from loquela.prediction.norms import read_norms
+
+        curves = read_norms(root / settings.norms)
     plan = planned(root, settings, progress, out=folder.path)
     progress = plan.progress
-    key = plan.key
+    key = digest(plan.key, curves)
     if files := folder.current(key):
         return _checked(Analysis(folder.path, files, computed=0))
+    from loquela.workflows.findings import find
+
     with Workers(settings.jobs, progress, settings.scheduler) as workers:
         results = run(plan, workers)
+        found = find(plan, results, workers, curves)
     files = {}
     with folder:
-        for number, (name, data) in enumerate(_files(plan, results)):
+        for number, (name, data) in enumerate(_files(plan, results, found)):
             progress("Writing the results", number / (len(results.participants) + 9))
             folder.write(name, data)
             if not name.endswith(".html"):
                 files[name] = data
-        folder.finish("" if results.provisional else key, replaces=("*.csv", "participants/*.html"))
+        folder.finish("" if results.provisional else key, replaces=("*.csv", "audit.json", "participants/*.html"))
     return _checked(Analysis(folder.path, files, results.computed, folder.backups))
 
 
@@ -123,13 +139,18 @@ def _checked(analysis: Analysis) -> Analysis:
     return analysis
 
 
-def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
+def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[str, bytes]]:
     from loquela.report.pages import pages
+    from loquela.workflows.findings import comparison
 
     tabulator = Tabulator(results)
-    for name, table in tabulator.tables().items():
-        yield f"{name}.csv", write_csv(table.columns, table.rows)
-    for name, page in pages(results, tabulator.measures):
+    text_columns, leading = tabulator.text_columns(), [found.audit]
+    for name, table in (tabulator.tables() | found.tables).items():
+        yield f"{name}.csv", (data := write_csv(table.columns, table.rows))
+        if name == "by_participant":
+            leading.append(comparison(results, data, text_columns, list(tabulator.measures)))
+    yield from found.files.items()
+    for name, page in pages(results, tabulator.measures, leading, found.own):
         yield name, page.encode()
     recordings, withheld = results.recordings, results.withheld
     unmeasured = {str(sample.recording.file.name) for sample in withheld}
@@ -138,6 +159,7 @@ def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
     urgent.sort(key=lambda problem: (problem.line is not None, alike[problem.cause]))  # whole files, then rare causes
     chosen = ("convention", "morphology", "reference", "title")
     settings = msgspec.structs.asdict(results.settings) | {name: getattr(results, name) for name in chosen}
+    settings["norms"] = Path(results.settings.norms).name
     about = {
         "format": 1,
         "versions": {"loquela": __version__, "python": platform.python_version()}
@@ -155,7 +177,8 @@ def _files(plan: Plan, results: Results) -> Iterator[tuple[str, bytes]]:
             "missing": len(results.missing),
         },
         "first_problems": [str(problem) for problem in urgent[:_PROBLEMS_SHOWN]],
-        "text_columns": tabulator.text_columns(),
+        "warnings": found.warnings,
+        "text_columns": text_columns,
         "inputs": {source.name: f"sha256:{source.content}" for source in plan.sources.values()},
     }
     yield "run.json", msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from loquela.files import keep_copy, write_atomically
+from loquela.files import replace_file
 from loquela.formats.registry import FORMATS, WRITABLE, format_name, read_file
 from loquela.problems import LoquelaError, Problem, UsageError, choose
 from loquela.study.exporting import TIMED_FORMATS, ExportTask
@@ -56,9 +56,7 @@ def convert(source: str | PathLike[str], target: str | PathLike[str], *, languag
     if format == "rttm":
         transcript = replace(transcript, media=transcript.media or source.stem)
     data, losses = write_as(transcript, format, language)
-    backups = [keep_copy(target)] if target.exists() and target.read_bytes() != data else []
-    write_atomically(target, data)
-    return Conversion([target], Counter(losses), list(transcript.problems), backups)
+    return Conversion([target], Counter(losses), list(transcript.problems), replace_file(target, data))
 
 
 def export(

@@ -1,0 +1,1 @@
+"""Classifiers and rating models that are evaluated by participant, and age norms."""

@@ -1,0 +1,119 @@
+"""Can the recording conditions tell the groups apart?"""
+
+import html
+from collections import Counter
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import astuple, replace
+
+from loquela.auditing.survey import Unit, hear, units_of
+from loquela.auditing.verdict import Verdict, judge
+from loquela.formats.cells import meaning, usual_spellings
+from loquela.problems import LoquelaError, Problem
+from loquela.report.audit import audit_page, reached_measures
+from loquela.study.outputs import OutputFolder
+from loquela.study.plan import Plan
+from loquela.study.results import Results
+from loquela.study.settings import load_settings
+from loquela.study.variables import variable_named
+from loquela.study.workers import Progress, Workers
+from loquela.workflows.measuring import measured
+from loquela.workflows.result import output_folder
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_GROUPS = 30
+
+
+@dataclass(frozen=True, repr=False)
+class Audit:
+    """What `audit` returns."""
+
+    verdict: Verdict
+    problems: list[Problem]
+    report: Path | None = None
+    backups: list[Path] = field(default_factory=list)
+
+    @property
+    def confounded(self) -> bool:
+        return self.verdict.confounded
+
+    @property
+    def summary(self) -> str:
+        return self.verdict.summary
+
+    @property
+    def findings(self) -> "pd.DataFrame":
+        """A row for each probe of the recordings, and then for each covariate."""
+        import pandas as pd
+
+        kinds = (("recording", self.verdict.recording), ("covariate", self.verdict.covariates))
+        rows = [(kind, *astuple(finding)) for kind, found in kinds for finding in found]
+        return pd.DataFrame(rows, columns=["kind", "name", "title", "p", "score", "differs", "detail"])
+
+    def __repr__(self) -> str:
+        return f"Audit(verdict={self.verdict.verdict!r}, participants={self.verdict.participants})"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self.summary)}</p>{self.findings.to_html(index=False)}"
+
+
+def audit(
+    study: str | PathLike[str],
+    *,
+    group: str = "group",
+    out: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Audit:
+    """Try to tell the groups apart from the sound of the pauses, the file formats and the rooms.
+
+    It needs no transcript and no model.
+
+    Args:
+        study: The folder of recordings.
+        group: The column of groups.
+        out: A folder for `audit.json` and the report; by default nothing is written.
+        jobs: How many processes to use; by default one for each core.
+        progress: Called with the name of the current stage and the share of it that is done.
+
+    Raises:
+        UsageError: An argument is wrong.
+        LoquelaError: The study has no two groups of known participants.
+    """
+    root, folder = Path(study).expanduser(), output_folder(out)
+    settings = replace(load_settings(root, jobs=jobs, transcribe=False), measures=(), first=None, by_activity=False)
+    with measured(root, settings, progress, out=folder) as (plan, results, workers):
+        column = variable_named(results.variables, group)
+        units = grouped(plan, results, workers, column)
+    if not units:
+        remedy = f"Give each recording's participant, and 2 to {MOST_GROUPS} groups, in the study's tables."
+        raise LoquelaError(f"The column {column} does not divide known participants into groups.", remedy, file=root)
+    verdict = judge(units, column)
+    problems = results.problems + results.unidentified
+    if folder is None:
+        return Audit(verdict, problems)
+    with OutputFolder(folder) as written:
+        written.write("audit.json", audit_json(verdict))
+        report = written.write("report.html", audit_page(verdict, units, plan.title, problems).encode())
+    return Audit(verdict, problems, report, written.backups)
+
+
+def grouped(plan: Plan, results: Results, workers: Workers, column: str) -> list[Unit]:
+    """Empty where the column makes no groups to compare."""
+    cells = [(sample, "" if (cell := sample.variables[column]) is None else str(cell)) for sample in results.samples]
+    usual = usual_spellings(Counter(cell for _, cell in cells))
+    labelled = [(sample, usual[meaning(cell)]) for sample, cell in cells if cell and sample.identified]
+    if not 2 <= len({label for _, label in labelled}) <= MOST_GROUPS:
+        return []
+    return units_of(labelled, hear(plan, [sample for sample, _ in labelled], workers))
+
+
+def audit_json(verdict: Verdict) -> bytes:
+    about = msgspec.to_builtins(verdict) | {"tainted_measures": reached_measures(verdict)}
+    return msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n"

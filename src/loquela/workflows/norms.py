@@ -1,0 +1,95 @@
+"""Age norms from a study's reference group."""
+
+import html
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from loquela.files import replace_file
+from loquela.prediction.norms import Norms, fit_norms
+from loquela.problems import LoquelaError, Problem, UsageError
+from loquela.study.occasions import occasions_of
+from loquela.study.settings import load_settings
+from loquela.study.workers import Progress
+from loquela.workflows.arguments import Names, some
+from loquela.workflows.measuring import measured
+
+_PERCENTS = (10, 25, 50, 75, 90)
+
+
+@dataclass(frozen=True, repr=False)
+class Normed:
+    """What `norms` returns."""
+
+    norms: Norms
+    problems: list[Problem]
+    backups: list[Path] = field(default_factory=list)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Each measure's percentiles at every half year of the reference group's ages."""
+        rows = [
+            (s.language, s.task, name, age, curve.people, *(float(curve.value_at(p, age)) for p in _PERCENTS))
+            for s in self.norms.strata
+            for name, curve in (s.curves | s.own_morphology).items()
+            for age in range(-(-s.ages_months[0] // 6) * 6, s.ages_months[-1] + 1, 6)
+        ]
+        return pd.DataFrame(
+            rows, columns=["language", "task", "measure", "age_months", "people", *(f"p{p}" for p in _PERCENTS)]
+        )
+
+    def __repr__(self) -> str:
+        strata = [(s.language, s.task, s.people) for s in self.norms.strata]
+        return f"Normed(group={self.norms.group!r}, strata={strata})"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(repr(self))}</p>{self.table.to_html(max_rows=12)}"
+
+
+def norms(
+    study: str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    reference: str | None = None,
+    measures: Names | None = None,
+    allow_drafts: bool | None = None,
+    language: str | None = None,
+    convention: str | None = None,
+    transcribe: bool | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Normed:
+    """Fit a smooth curve over age to each measure, apart for each language and task. `analyze` takes the file.
+
+    Args:
+        study: The folder with the reference group.
+        out: The file to write; by default none.
+        reference: The group to use, or `everyone`; by default the one named as typical, or everyone if there are none.
+        measures, allow_drafts, language, convention, transcribe, jobs, progress: As for `analyze`.
+
+    Raises:
+        UsageError: An argument is wrong.
+        LoquelaError: There are too few participants with an age.
+    """
+    root, file = Path(study).expanduser(), None if out is None else Path(out).expanduser()
+    if file and file.is_dir():
+        raise UsageError("This is a folder.", "Name a file for the norms, such as norms.json.", file=file)
+    options = {"language": language, "convention": convention, "transcribe": transcribe, "allow_drafts": allow_drafts}
+    settings = load_settings(root, measures=measures, reference=reference, jobs=jobs, **options)
+    with measured(root, settings, progress) as (plan, results, workers):
+        groups = sorted({person.group for person in results.participants} - {""})
+        if groups[1:] and not results.reference and not settings.reference:
+            raise UsageError(f"The study has several groups: {some(groups)}.", "Name the typical one with --reference.")
+        people = [person for person in results.participants if results.reference in ("", person.group)]
+        known = [person for person in people if person.samples[0].identified]
+        if people and not known:
+            cause = "No table says who speaks in the recordings, so one person could count many times."
+            raise LoquelaError(cause, "List them in recordings.csv, with the columns file and participant.", file=root)
+        occasions = [occasion for person in known for occasion in occasions_of(person)]
+        group = results.reference or (groups[0] if len(groups) == 1 else "")
+        fitted = fit_norms(
+            occasions, plan.recipe, workers, title=plan.title, group=group, allow_drafts=settings.allow_drafts
+        )
+    return Normed(fitted, results.problems + results.unidentified, replace_file(file, fitted.encode()) if file else [])

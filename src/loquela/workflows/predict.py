@@ -1,0 +1,93 @@
+"""Applying a trained model to another study."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from loquela.files import replace_file
+from loquela.formats.frames import write_frame
+from loquela.prediction import extras
+from loquela.prediction.features import Rows
+from loquela.prediction.scope import NEARLY_ALL_MISSING, departures, strangeness
+from loquela.prediction.stored import load_model
+from loquela.prediction.tables import prediction_table
+from loquela.prediction.targets import covariate_features
+from loquela.problems import LoquelaError, UsageError
+from loquela.study.settings import load_settings
+from loquela.study.variables import variable_named
+from loquela.study.workers import Progress
+from loquela.workflows.measuring import measured
+
+_NOTHING = "no prediction: the model's measures are missing, or rest on an unchecked draft"
+
+
+def predict(
+    model: str | PathLike[str],
+    study: str | PathLike[str],
+    *,
+    out: str | PathLike[str] | None = None,
+    allow_drafts: bool | None = None,
+    language: str | None = None,
+    transcribe: bool | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """A row for each recording, or each utterance. `outside` says how it is unlike what the model saw.
+
+    The study is measured with the model's own settings. `attrs["problems"]` lists the files that could not be read.
+
+    Args:
+        model: The folder that `train` wrote.
+        study: The folder of recordings and transcripts.
+        out: A CSV file for the table; by default nothing is written.
+        allow_drafts, language, transcribe, jobs, progress: As for `analyze`.
+
+    Raises:
+        UsageError: An argument is wrong.
+        LoquelaError: The model cannot be read, or nothing can be predicted.
+    """
+    loaded, root, file = (
+        load_model(Path(model).expanduser()),
+        Path(study).expanduser(),
+        None if out is None else Path(out).expanduser(),
+    )
+    if file and file.is_dir():
+        raise UsageError("This is a folder.", "Name a .csv file for the predictions.", file=file)
+    about = loaded.description
+    extras.check_installed(about.extras)
+    kept = {name: about.settings.get(name) for name in ("measures", "convention", "morphology", "exclude", "first")}
+    transcribe = False if transcribe is None and about.settings.get("one_voice") else transcribe
+    settings = load_settings(
+        root, **kept, allow_drafts=allow_drafts, language=language, transcribe=transcribe, jobs=jobs
+    )
+    with measured(root, settings, progress) as (plan, results, workers):
+        rows = Rows(results, results.participants, about.level, settings.allow_drafts)
+        extras.add_extras(rows, about.extras, plan, workers)
+    if not rows.rows:
+        raise LoquelaError("Nothing in the study could be measured.", "`loquela analyze` lists why.", file=root)
+    columns = [
+        variable_named(results.variables, name, what="column, which the model needs") for name in about.covariates
+    ]
+    rows.add(*covariate_features(rows, columns, about.features))
+    matrix, place = rows.matrix(loaded.fitted), {feature.name: n for n, feature in enumerate(rows.all_features)}
+    values = np.hstack([matrix, np.full((len(matrix), 1), np.nan, np.float32)])[
+        :, [place.get(name, -1) for name in about.features]
+    ]
+    missing = np.isnan(values).sum(axis=1) / max(1, values.shape[1])
+    predicted = np.where(missing[:, None] > NEARLY_ALL_MISSING, np.float32(np.nan), loaded.learned(values))
+    notes = [
+        "; ".join(dict.fromkeys(departures(about.seen, rows.samples_of(row), distance, share)))
+        if share <= NEARLY_ALL_MISSING
+        else _NOTHING
+        for row, distance, share in zip(rows.rows, strangeness(loaded.learned, values), missing, strict=True)
+    ]
+    if np.isnan(predicted).all():
+        remedy = "`loquela analyze` lists why. Drafts are used only with --allow-drafts."
+        raise LoquelaError("No recording has the measures that the model needs.", remedy, file=root)
+    table = prediction_table(rows, np.arange(len(rows.rows)), predicted, about, notes=notes)
+    table.attrs["problems"] = [str(problem) for problem in results.problems]
+    if file:
+        table.attrs["backups"] = replace_file(file, write_frame(table))
+    return table

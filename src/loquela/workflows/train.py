@@ -1,0 +1,203 @@
+"""Evaluating and fitting a classifier or a rating model."""
+
+import html
+from collections import Counter
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from loquela.auditing.survey import hear
+from loquela.formats.frames import TableSource, read_frame, write_frame
+from loquela.prediction import card, extras, stored
+from loquela.prediction.evaluation import Task
+from loquela.prediction.features import LEVELS, Rows
+from loquela.prediction.learning import LEARNERS
+from loquela.prediction.scope import seen_in, strangeness
+from loquela.prediction.setting import set_task
+from loquela.prediction.tables import prediction_table
+from loquela.prediction.targets import KINDS, Answers, covariate_features
+from loquela.prediction.training import HEADLINE, Training, train_model
+from loquela.problems import LoquelaError, Problem, UsageError, choose
+from loquela.report.training import training_page
+from loquela.study.outputs import OutputFolder
+from loquela.study.plan import Plan
+from loquela.study.settings import load_settings
+from loquela.study.variables import variable_named
+from loquela.study.workers import Progress
+from loquela.version import __version__
+from loquela.workflows.arguments import Names, listed
+from loquela.workflows.measuring import measured
+from loquela.workflows.result import output_folder
+
+
+@dataclass(frozen=True, repr=False)
+class Trained:
+    """What `train` returns."""
+
+    metrics: dict[str, Any]
+    """The content of `metrics.json`."""
+    predictions: pd.DataFrame
+    """Each made by a model that never saw that participant."""
+    summary: list[str]
+    """The result in plain words, and then what a reader must know of it."""
+    problems: list[Problem]
+    folder: Path | None = None
+    backups: list[Path] = field(default_factory=list)
+
+    @property
+    def score(self) -> float | None:
+        """Unweighted average recall, or Pearson's r."""
+        found: float | None = self.metrics["score"]
+        return found
+
+    @property
+    def report(self) -> Path | None:
+        return self.folder and self.folder / "report.html"
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={self.metrics[name]!r}" for name in ("target", "score", "auc", "confounded"))
+        return f"Trained({shown})"
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{html.escape(line)}</p>" for line in self.summary) + self.predictions.to_html(max_rows=10)
+
+
+def train(
+    study: str | PathLike[str],
+    *,
+    target: str,
+    out: str | PathLike[str] | None = None,
+    measures: Names | None = None,
+    table: TableSource | None = None,
+    covariates: Names = (),
+    extra: Names = (),
+    model: str = "default",
+    kind: str | None = None,
+    levels: Names = (),
+    level: str | None = None,
+    folds: int | str | None = None,
+    use_tainted: bool = False,
+    allow_drafts: bool | None = None,
+    language: str | None = None,
+    convention: str | None = None,
+    transcribe: bool | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Trained:
+    """Evaluate a model on participants whom it has not seen, and then fit it to all.
+
+    Args:
+        study: The folder of recordings and transcripts, which is measured as by `analyze`.
+        target: The column to predict.
+        out: A folder for the model, the predictions and the report; by default nothing is written.
+        measures: The families to use; by default all.
+        table: Where the target is, if not in the study's tables: the scores of a listening study, say.
+        covariates: Columns of the study to use as features too, such as `age`.
+        extra: Any of `speech_embedding`, `sentence_embedding` and `opensmile`.
+        model: `default`, `ridge`, `svm`, `svr`, `knn`, `bayes`, `network` or `ensemble`.
+        kind: `class`, `score` or `number`; by default as the target's values suggest.
+        levels: The words of an ordered score, from the lowest to the highest.
+        level: One prediction for each `participant`, `recording` or `utterance`; by default as the target varies.
+        folds: A number, `loo` to leave out each participant in turn, or a column such as `site`.
+        use_tainted: Keep the measures that a confound reaches.
+        allow_drafts, language, convention, transcribe, jobs, progress: As for `analyze`.
+
+    Raises:
+        UsageError: An argument is wrong.
+        LoquelaError: The study does not say who the participants are, or has too few.
+    """
+    root, folder = Path(study).expanduser(), output_folder(out)
+    learner, kind = LEARNERS[choose(model, LEARNERS, what="model")], kind and choose(kind, KINDS, what="kind of target")
+    kinds = [choose(name, extras.EXTRAS, what="extra set of features") for name in listed(extra)]
+    extras.check_installed(kinds)
+    level, frame = (
+        level and choose(level, LEVELS, what="level"),
+        None if table is None else read_frame(table, wanted=[target]),
+    )
+    options = {"language": language, "convention": convention, "transcribe": transcribe, "allow_drafts": allow_drafts}
+    settings = load_settings(root, measures=measures, jobs=jobs, **options)
+    with measured(root, settings, progress, out=folder) as (plan, results, workers):
+        people = [person for person in results.participants if person.samples[0].identified]
+        if not people:
+            cause = "No table says who speaks in the recordings, so one person could be on both sides of a fold."
+            raise LoquelaError(cause, "List them in recordings.csv, with the columns file and participant.", file=root)
+        answers = Answers.of_study(results, target) if frame is None else Answers.of_table(results, frame, target)
+        if level and LEVELS.index(level) < LEVELS.index(answers.level):
+            raise UsageError(f"{answers.name} differs within a {level}.", f"Use --level {answers.level}.")
+        columns = [variable_named(results.variables, name) for name in listed(covariates)]
+        if answers.name in columns or (
+            {answers.name, *columns} >= {"age", "age_months"} and answers.name.startswith("age")
+        ):
+            raise UsageError(
+                f"{answers.name} is the target, and cannot be a feature too.", "Take it out of --covariates."
+            )
+        rows = Rows(results, people, level or answers.level, settings.allow_drafts)
+        extras.add_extras(rows, kinds, plan, workers)
+        task, problems = set_task(rows, answers, kind=kind, levels=listed(levels), folds=folds)
+        rows.add(*covariate_features(rows, columns))
+        heard = hear(plan, [sample for person in people for sample in person.samples], workers)
+    if not task.outcome.classes and not learner.numbers:
+        raise UsageError(f"The model {model} predicts classes, and {answers.name} is a number.", "Choose another.")
+    training = train_model(task, learner, heard, use_tainted=use_tainted, progress=plan.progress)
+    problems = [*results.problems, *results.unidentified, *problems]
+    about = card.metrics_of(training, _ceiling(task, answers))
+    predictions = prediction_table(rows, task.kept, training.scores[HEADLINE].predicted, task.outcome, task.folds)
+    summary = card.summary(training, about)
+    if folder is None:
+        return Trained(about, predictions, summary, problems)
+    made = _model(training, plan, columns, kinds)
+    with OutputFolder(folder) as written:
+        for name, data in made.files().items():
+            written.write(name, data)
+        written.write("model_card.md", card.model_card(training, made.description, about).encode())
+        written.write("predictions.csv", write_frame(predictions))
+        written.write("metrics.json", msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n")
+        written.write("report.html", training_page(training, about, plan.title, problems).encode())
+    return Trained(about, predictions, summary, problems, folder, written.backups)
+
+
+def _ceiling(task: Task, answers: Answers) -> float | None:
+    """How well a perfect model would follow scores that carry these standard errors."""
+    keys = answers.keys(task.rows)
+    errors = [answers.errors[key] for index in task.kept if (key := keys[index]) in answers.errors]
+    if task.outcome.classes or len(errors) < len(task.kept) / 2:
+        return None
+    return float(np.sqrt(max(0.0, 1 - np.mean(np.square(errors)) / task.outcome.values.var())))
+
+
+def _model(training: Training, plan: Plan, covariates: list[str], kinds: list[str]) -> stored.Model:
+    task, settings = training.task, plan.settings
+    samples = [sample for index in task.kept for sample in task.rows.samples_of(task.rows.rows[index])]
+    families = Counter(feature.family for feature in training.used)
+    heard = any(part.needs_audio for part in task.rows.parts if part.family in families) or bool(
+        set(kinds) - {extras.SENTENCES}
+    )
+    description = stored.Description(
+        stored.FORMAT,
+        __version__,
+        task.outcome.name,
+        task.outcome.kind,
+        task.outcome.classes,
+        task.outcome.levels,
+        task.rows.level,
+        [feature.name for feature in training.used],
+        covariates,
+        [kind for kind in kinds if kind in families],
+        {
+            "measures": [name for name in settings.measures if name in families] or list(settings.measures[:1]),
+            "convention": plan.recipe.convention,
+            "morphology": "parser" if plan.recipe.morphology == "parser" else "auto",
+            "exclude": list(settings.exclude),
+            "first": settings.first,
+            "one_voice": any(not sample.result.status for sample in samples) and not settings.transcribe,
+        },
+        seen_in(samples, strangeness(training.learned, training.values), heard=heard),
+    )
+    used = {name.rpartition(":")[2] for name in description.features}
+    needed = {part.name for part in task.rows.parts if any(m.fitted and m.name in used for m in part.measures)}
+    return stored.Model(description, training.learned, {n: m for n, m in training.fitted.items() if n in needed})
