@@ -72,4 +72,13 @@ def estimate(metric: Metric, truth: Floats, predicted: Floats, people: Numbers) 
     weights = np.vstack([np.ones(person.max() + 1), bootstrap_weights(person.max() + 1, _DRAWS)])[:, person]
     with np.errstate(divide="ignore", invalid="ignore"):
         values = metric(truth, predicted, weights)
-    return Estimate(float(values[0]), *map(float, percentile_interval(values[1:])))
+    low, high = map(float, percentile_interval(values[1:]))
+    if metric in (recall, auc) and high == 1:  # draws cannot show mistakes that a small sample happened not to make
+        sizes = np.array([len(set(people[truth == label])) for label in np.unique(truth)])
+        low = min(low, _wilson_low(float(values[0]), len(sizes) ** 2 / (1 / sizes).sum()))
+    return Estimate(float(values[0]), low, high)
+
+
+def _wilson_low(share: float, count: float) -> float:
+    slack = 1.96**2 / count
+    return float((share + slack / 2 - np.sqrt(max(0, slack * share * (1 - share)) + slack**2 / 4)) / (1 + slack))

@@ -148,7 +148,8 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
     for name, table in (tabulator.tables() | found.tables).items():
         yield f"{name}.csv", (data := write_csv(table.columns, table.rows))
         if name == "by_participant":
-            leading.append(comparison(results, data, text_columns, list(tabulator.measures)))
+            # A confound is read before the differences that it taints.
+            leading.insert(found.confounded, comparison(results, data, text_columns, list(tabulator.measures)))
     yield from found.files.items()
     for name, page in pages(results, tabulator.measures, leading, found.own):
         yield name, page.encode()

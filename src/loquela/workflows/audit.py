@@ -2,6 +2,7 @@
 
 import html
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -67,6 +68,7 @@ def audit(
     study: str | PathLike[str],
     *,
     group: str = "group",
+    participants: Collection[str] | None = None,
     out: str | PathLike[str] | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -78,6 +80,7 @@ def audit(
     Args:
         study: The folder of recordings.
         group: The column of groups.
+        participants: The ids of those to compare, such as a matched cohort; by default all.
         out: A folder for `audit.json` and the report; by default nothing is written.
         jobs: How many processes to use; by default one for each core.
         progress: Called with the name of the current stage and the share of it that is done.
@@ -90,7 +93,7 @@ def audit(
     settings = replace(load_settings(root, jobs=jobs, transcribe=False), measures=(), first=None, by_activity=False)
     with measured(root, settings, progress, out=folder) as (plan, results, workers):
         column = variable_named(results.variables, group)
-        units = grouped(plan, results, workers, column)
+        units = grouped(plan, results, workers, column, participants)
     if not units:
         remedy = f"Give each recording's participant, and 2 to {MOST_GROUPS} groups, in the study's tables."
         raise LoquelaError(f"The column {column} does not divide known participants into groups.", remedy, file=root)
@@ -104,9 +107,12 @@ def audit(
     return Audit(verdict, problems, report, written.backups)
 
 
-def grouped(plan: Plan, results: Results, workers: Workers, column: str) -> list[Unit]:
+def grouped(
+    plan: Plan, results: Results, workers: Workers, column: str, among: Collection[str] | None = None
+) -> list[Unit]:
     """Empty where the column makes no groups to compare."""
     cells = [(sample, "" if (cell := sample.variables[column]) is None else str(cell)) for sample in results.samples]
+    cells = [(sample, cell) for sample, cell in cells if among is None or sample.participant in among]
     usual = usual_spellings(Counter(cell for _, cell in cells))
     labelled = [(sample, usual[meaning(cell)]) for sample, cell in cells if cell and sample.identified]
     if not 2 <= len({label for _, label in labelled}) <= MOST_GROUPS:

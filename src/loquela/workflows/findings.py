@@ -24,6 +24,7 @@ _CHANGE = "participant task measure from to value_from value_to change noise exc
 @dataclass
 class Findings:
     audit: Markup = field(default_factory=Markup)
+    confounded: bool = False
     files: dict[str, bytes] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     own: dict[str, list[Markup]] = field(default_factory=lambda: defaultdict(list))
@@ -60,6 +61,7 @@ def _audit(found: Findings, plan: Plan, results: Results, workers: Workers) -> N
     if units := grouped(plan, results, workers, "group"):
         verdict = judge(units, "group")
         found.audit, found.files["audit.json"] = audit_section(verdict, units, covariates=False), audit_json(verdict)
+        found.confounded = verdict.confounded
         found.warnings += [verdict.summary] * verdict.confounded
 
 
