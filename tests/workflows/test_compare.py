@@ -129,6 +129,13 @@ def test_our_own_tables(demo):
     assert "mlu_words" in tested and not tested & {"age_months", "duration_s", "sample_rate_hz", "recordings"}
 
 
+def test_a_study_carries_the_audit_of_its_recordings(demo, tmp_path):
+    result = compare(demo.folder.parent, out=tmp_path)
+    page = result.report.read_text()
+    assert result.comparisons["tainted"].dtype == bool
+    assert page.index('id="balance"') < page.index('id="audit"') < page.index('id="differences"')
+
+
 def test_drafts_and_unidentified_recordings_stay_out(demo):
     table = demo.by_participant[
         ["participant", "group", "identified", "transcript_status", "mlu_words", "f0_median_hz"]

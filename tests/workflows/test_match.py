@@ -61,7 +61,7 @@ def test_a_value_is_needed_only_in_the_groups_that_are_matched_on_it():
 def test_protected_groups_and_limits():
     free = losses(match(people()))
     assert losses(match(people(), keep="ASD"))["ASD"] == 0 < free["ASD"]
-    assert losses(match(people(), max_drop="TD=1"))["TD"] <= 1 < free["TD"]
+    assert losses(match(people(), max_drop="ASD=1"))["ASD"] <= 1 < free["ASD"]
     with pytest.raises(LoquelaError, match="No match exists"):
         match(people(), max_drop=2)
 

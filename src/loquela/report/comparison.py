@@ -1,10 +1,10 @@
 """A comparison of groups as a page of its own, and as a section of a study's report."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations, cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from markupsafe import Markup
@@ -33,12 +33,28 @@ def _colours(groups: Sequence[str]) -> dict[str, str]:
     return {group: colours[group] for group in groups}
 
 
+class Audited(NamedTuple):
+    """What the audit of the recordings has to say."""
+
+    section: Markup
+    caution: str
+    tainted: frozenset[str]
+    """The measures that may differ because of the recording conditions."""
+
+
 class View:
     """The findings, arranged for the templates."""
 
-    def __init__(self, findings: Findings, *, labels: Mapping[str, str], headlines: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        findings: Findings,
+        *,
+        labels: Mapping[str, str],
+        headlines: Sequence[str] = (),
+        tainted: Collection[str] = (),
+    ) -> None:
         self.findings, self.protocol, self.labels = findings, findings.protocol, labels
-        self.colours = _colours(findings.groups)
+        self.colours, self.tainted = _colours(findings.groups), tainted
         self.sizes = {name: int((findings.group == name).sum()) for name in findings.groups}
         self.balance = describe_balance(
             findings.balance, findings.people, findings.group, self.colours, self.protocol.adjust
@@ -54,7 +70,7 @@ class View:
         self.drawn = self.tested if len(self.tested) <= _MOST_DRAWN else (self.headlines + strongest)[:_MOST_DRAWN]
 
     def label(self, name: str) -> str:
-        return self.labels.get(name, name)
+        return self.labels.get(name, name) + " †" * (name in self.tainted)
 
     @cached_property
     def forests(self) -> dict[str, Plot]:
@@ -163,6 +179,7 @@ def group_section(
     covariates: Sequence[str],
     labels: Mapping[str, str],
     headlines: Sequence[str] = (),
+    tainted: Collection[str] = (),
     group: str = "group",
 ) -> Markup:
     """For a study's report, from its `by_participant` table: the balance of covariates, then the differences.
@@ -191,6 +208,6 @@ def group_section(
         balance = describe_balance(covariate_balance(people[shown], masks), people, people[group], _colours(names))
         return render("groups.html", view=None, balance=balance, groups=names, unidentified=known.empty)
     findings = compare_groups(people, people[group], Protocol(measures, shown, permutations=0))
-    view = View(findings, labels=labels, headlines=headlines)
+    view = View(findings, labels=labels, headlines=headlines, tainted=tainted)
     context = {"methods": methods(findings, rows=len(people)), "left_out": len(frame) - len(people)}
     return render("groups.html", view=view, balance=view.balance, groups=findings.groups, **context)

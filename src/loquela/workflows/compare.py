@@ -4,11 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 
 from loquela.formats.frames import Frame, TableSource, read_frame
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
@@ -17,7 +14,6 @@ from loquela.stats.groups.findings import compare_groups
 from loquela.stats.groups.protocol import POST_HOC, TESTS, Protocol
 from loquela.study.workers import Progress
 from loquela.workflows import contrasts, roles
-from loquela.workflows.analysis import Analysis
 from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
 from loquela.workflows.compared import Comparison, conclude
 from loquela.workflows.people import People, participant_column
@@ -100,14 +96,15 @@ def compare(
         seed=int(number(seed, option="--seed", low=0, whole=True)),
     )
     pool, folder = choose(pool, ("mean", "median"), what="way to pool"), output_folder(out)
-    title, noted, audit = "Table", list[Problem](), Markup()  # `audit` is for a section on the recording conditions
-    if not isinstance(source, pd.DataFrame):
-        title = (source := Path(source).expanduser()).name
-        if source.is_dir():
-            options = {"language": language, "convention": convention, "transcribe": transcribe, "progress": progress}
-            analysis, noted = _analyzed(source, folder, measures, allow_drafts=allow_drafts or None, **options)
-            source, title = analysis.by_participant, analysis.run["settings"]["title"]
-            allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
+    path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    title, noted = path.name if path else "Table", list[Problem]()
+    if path and path.is_dir():
+        from loquela.workflows.study_source import analyzed
+
+        options = {"language": language, "convention": convention, "transcribe": transcribe, "progress": progress}
+        analysis, noted = analyzed(path, folder, listed(measures), allow_drafts=allow_drafts or None, **options)
+        source, title = analysis.by_participant, analysis.run["settings"]["title"]
+        allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
     frame = read_frame(source, text=[group, *filter(None, [participant])]).target_rows()
     group = frame.column(group)
     participant = participant_column(frame, participant, group)
@@ -127,25 +124,12 @@ def compare(
     if findings.comparisons.empty:
         reasons = "".join(f" {problem.cause[:300]} {problem.remedy}".rstrip() for problem in people.problems[-4:])
         raise LoquelaError(f"No measure can be compared.{reasons}", file=frame.file)
+    audit = None
+    if path and roles.is_ours(frame):
+        from loquela.workflows.study_source import audited
+
+        audit = audited(path, group, people.data.index.tolist())
     return conclude(findings, people, title=title, pool=pool, matched=cohort is not None, audit=audit, out=folder)
-
-
-def _analyzed(study: Path, out: Path | None, measures: Names, **options: Any) -> tuple[Analysis, list[Problem]]:
-    """Analyze a study through its cache, but leave its own results as they are: they may have other settings."""
-    from loquela.measures.families import FAMILIES
-    from loquela.study.study import Study
-    from loquela.workflows.analyze import analyze
-
-    if out:
-        Study.open(study).check_output(out)
-    families = [name.lower() for name in listed(measures)]
-    with TemporaryDirectory() as scratch:
-        analysis = analyze(
-            study, out=scratch, measures=families if families and set(families) <= set(FAMILIES) else None, **options
-        )
-    count = analysis.run["counts"]["problems"]
-    cause = f"Reading the study met {counted(count, 'problem')}, such as: {''.join(analysis.run['first_problems'][:1])}"
-    return analysis, [Problem("", None, cause, "loquela analyze lists them all.")] * bool(count)
 
 
 def _columns(

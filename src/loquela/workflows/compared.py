@@ -43,14 +43,24 @@ def _participants(people: People) -> pd.DataFrame:
 
 
 def conclude(
-    findings: Findings, people: People, *, title: str, pool: str, matched: bool, audit: Markup, out: Path | None
+    findings: Findings,
+    people: People,
+    *,
+    title: str,
+    pool: str,
+    matched: bool,
+    audit: comparison.Audited | None,
+    out: Path | None,
 ) -> Comparison:
     declared = roles.declared() if roles.is_ours(people.frame) else {}
     view = comparison.View(
         findings,
         labels={name: measure.label for name, (measure, _) in declared.items()},
         headlines=[name for name, (measure, _) in declared.items() if measure.headline],
+        tainted=audit.tainted if audit else (),
     )
+    if audit:
+        findings.comparisons["tainted"] = findings.comparisons["measure"].isin(audit.tainted)
     rows = int(people.owner.isin(people.data.index).sum())
     result = Comparison(
         comparisons=findings.comparisons,
@@ -62,7 +72,7 @@ def conclude(
         subgroups=findings.subgroups,
         participants=_participants(people),
         sizes=view.sizes,
-        cautions=view.balance.cautions,
+        cautions=view.balance.cautions + ([audit.caution] if audit and audit.caution else []),
         problems=people.problems,
         methods=methods(findings, rows=rows, pool=pool, matched=matched, identified=people.column is not None),
     )
@@ -70,6 +80,7 @@ def conclude(
         names = ("comparisons", "tests", "balance", "descriptives", "correlations", "families", "subgroups")
         tables = {name: None if (table := getattr(result, name)).empty else table for name in names}
         tables["tested_values"] = result.participants
-        page = comparison.page(view, title=title, audit=audit, methods=result.methods, problems=result.problems)
+        section = audit.section if audit else Markup()
+        page = comparison.page(view, title=title, audit=section, methods=result.methods, problems=result.problems)
         result._write(out, page, tables, view.figures())
     return result

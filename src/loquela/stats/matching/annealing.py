@@ -5,7 +5,7 @@ import numpy as np
 from loquela.stats.matching.evaluator import Evaluator
 from loquela.stats.matching.problem import Counts, Keep
 
-_NANOSECONDS = 4e8
+_NANOSECONDS = 6e8
 """The work for one attempt on 100 participants, by the evaluator's estimate. It grows with the root of their number."""
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 6000
 """Bounds on the steps of one attempt, for each participant."""

@@ -1,7 +1,7 @@
 """The tests of balance from running sums, compiled.
 
 Each gives a score: the normal deviate with the test's two-sided p. Scores are read from tables that SciPy fills.
-Nothing here allocates, so reference counting is switched off, which would otherwise cost more than a t test.
+Nothing here allocates, so reference counting is off, and calls are inlined: either would cost more than a t test.
 """
 
 import math
@@ -28,7 +28,12 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
 def compiled(function: _Function) -> _Function:
-    options: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True, "fastmath": {"reassoc", "arcp"}}
+    options: dict[str, Any] = {
+        "_nrt": False,
+        "forceinline": True,
+        "no_cfunc_wrapper": True,
+        "fastmath": {"reassoc", "arcp"},
+    }
     return cast(_Function, numba.njit(function, cache=True, error_model="numpy", **options))
 
 

@@ -1,4 +1,8 @@
-"""The two compiled walks over subsets that every search is made of: annealing, and trying all subsets of one size."""
+"""The two compiled walks over subsets that every search is made of: annealing, and trying all subsets of one size.
+
+numba's cache of these holds the code of `statistics` too, but notices changes only to this file: after editing that
+one, delete the cache in `__pycache__`.
+"""
 
 import math
 
