@@ -48,6 +48,11 @@ def test_the_checks_choose_the_test_and_the_correction_spans_all_pairs(tmp_path)
     assert page.index("differ in age") < page.index("Group differences") < page.index("ALI &lt; TD")
 
 
+def test_primary_measures_are_corrected_among_themselves():
+    for _, rows in compare(people(), primary="MLU").comparisons.groupby(lambda row: row // 3 == 1):
+        np.testing.assert_allclose(rows["p_adjusted"], stats.false_discovery_control(rows["p"]))
+
+
 def test_adjusting_for_age_removes_what_age_caused():
     plain, adjusted = (compare(people(), measures="mlu", adjust=names).tests.iloc[0] for names in ((), "age_months"))
     assert plain["p"] < 0.001 and min(adjusted["p"], adjusted["p_permutation"]) > 0.05
@@ -134,6 +139,11 @@ def test_a_study_carries_the_audit_of_its_recordings(demo, tmp_path):
     page = result.report.read_text()
     assert result.comparisons["tainted"].dtype == bool
     assert page.index('id="balance"') < page.index('id="audit"') < page.index('id="differences"')
+
+
+def test_the_tables_of_a_listening_study():
+    table = people().assign(identified=True, listeners=5, naturalness=np.arange(44))
+    assert compare(table).tests["measure"].tolist() == ["naturalness"]
 
 
 def test_drafts_and_unidentified_recordings_stay_out(demo):

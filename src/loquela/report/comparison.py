@@ -63,7 +63,8 @@ class View:
         self.tested: list[str] = smallest.index.tolist()
         ordered = smallest.sort_values("p", kind="stable")
         self.differing: list[str] = ordered.index[ordered["p_adjusted"] < ALPHA].tolist()
-        self.headlines = [name for name in headlines if name in smallest.index][: _MOST_DRAWN - 10]
+        self.primary = [name for name in self.protocol.primary if name in smallest.index]
+        self.headlines = (self.primary or [name for name in headlines if name in smallest.index])[: _MOST_DRAWN - 5]
         strongest = [
             name for name in (self.differing if self.headlines else ordered.index) if name not in self.headlines
         ]
@@ -207,7 +208,7 @@ def group_section(
         masks = {(a, b): (people[group] == a, people[group] == b) for a, b in combinations(names, 2)}
         balance = describe_balance(covariate_balance(people[shown], masks), people, people[group], _colours(names))
         return render("groups.html", view=None, balance=balance, groups=names, unidentified=known.empty)
-    findings = compare_groups(people, people[group], Protocol(measures, shown, permutations=0))
+    findings = compare_groups(people, people[group], Protocol(measures, shown, primary=headlines, permutations=0))
     view = View(findings, labels=labels, headlines=headlines, tainted=tainted)
     context = {"methods": methods(findings, rows=len(people)), "left_out": len(frame) - len(people)}
     return render("groups.html", view=view, balance=view.balance, groups=findings.groups, **context)

@@ -38,8 +38,12 @@ def methods(
     measures = counted(findings.comparisons["measure"].nunique(), "measure")
     merged = [f"{name} is {joined(members)} together" for name, members in protocol.merged.items()]
     corrected = f"P-values were adjusted by {CORRECTIONS[protocol.correction]}"
-    corrected += f" over all {len(findings.comparisons):,} pairwise tests"
-    corrected += f", and apart from those over the {len(findings.tests):,} overall tests" * (len(findings.groups) > 2)
+    primary, count = int(findings.comparisons["measure"].isin(protocol.primary).sum()), len(findings.comparisons)
+    split = (
+        f"the {primary:,} pairwise tests of measures chosen in advance, separately over the other {count - primary:,}"
+    )
+    corrected += f" over {split if 0 < primary < count else f'all {count:,} pairwise tests'}"
+    corrected += f", and likewise over the {len(findings.tests):,} overall tests" * (len(findings.groups) > 2)
     return paragraph(
         f"We compared {joined(f'{name} (n = {sizes[name]})' for name in findings.groups)}"
         f"{' of a matched cohort' * matched} on {measures} with Loquela {__version__}.",

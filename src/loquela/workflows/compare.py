@@ -30,6 +30,7 @@ def compare(
     participant: str | None = None,
     cohort: TableSource | None = None,
     measures: Names = (),
+    primary: Names = (),
     covariates: Names = (),
     adjust: Names = (),
     scores: Names = (),
@@ -59,6 +60,7 @@ def compare(
         participant: The column of ids, if its heading does not show it; `none` if each row is another person.
         cohort: A table of the participants to use, such as `match` gives.
         measures: Columns, or families of our measures; by default all.
+        primary: Measures chosen in advance, to be corrected apart from the rest; `headline` for our headline ones.
         covariates: More columns whose balance is shown, and which are not tested as measures.
         adjust: Covariates to adjust every test for.
         scores: Clinical scores to correlate with each measure; by default a study's numeric variables.
@@ -109,6 +111,7 @@ def compare(
     group = frame.column(group)
     participant = participant_column(frame, participant, group)
     protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)
+    protocol = replace(protocol, primary=_primary(frame, protocol, primary))
     frame, problems = roles.usable(frame, protocol.measures, allow_drafts=allow_drafts)
     columns = [*protocol.measures, *protocol.covariates, *protocol.scores]
     people = People.of(frame, group, participant, columns, pool=pool)
@@ -183,6 +186,15 @@ def _columns(
         families=joint or ours or {"all measures": tested},
         clustered=[c for family in _PROSODIC for c in ours.get(family, ()) if c in tested and not names] or tested,
     )
+
+
+def _primary(frame: Frame, protocol: Protocol, names: Names) -> list[str]:
+    if listed(names) == ["headline"] and roles.is_ours(frame):
+        return [name for name, (measure, _) in roles.declared().items() if measure.headline]
+    columns = [frame.column(name) for name in listed(names, known=frame.data.columns)]
+    if others := [column for column in columns if column not in protocol.measures]:
+        raise UsageError(f"--primary names what is not tested: {some(others)}.", "Add it to --measures.")
+    return columns
 
 
 def _restrict(people: People, cohort: TableSource) -> None:

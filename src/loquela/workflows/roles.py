@@ -23,8 +23,9 @@ _DESCRIBES = re.compile(
 _UNNAMED = re.compile(r"column \d+|Unnamed: \d+")
 _BOOKKEEPING = frozenset(
     "recording participant speaker utterance is_target role start_s end_s times_estimated text sentence_type labels"
-    " word word_index phone phone_index activity visit date".split()
+    " word word_index phone phone_index activity visit date item rater file pair".split()
 )
+_MARKS = ({_STATUS}, {"is_target", "recording", "utterance"}, {"identified", "listeners"})
 _ONLY_IN_OURS = ("identified", _STATUS)
 _OTHER_NUMBERS = ("gop",)
 
@@ -34,11 +35,11 @@ class Roles:
     measures: list[str]
     covariates: list[str]
     ours: bool
-    """Whether `analyze` wrote the table."""
+    """Whether Loquela wrote the table."""
 
 
 def is_ours(frame: Frame) -> bool:
-    return _STATUS in frame.data or {"is_target", "recording", "utterance"} <= set(frame.data)
+    return any(marks <= set(frame.data) for marks in _MARKS)
 
 
 def is_covariate(column: str) -> bool:
@@ -63,6 +64,8 @@ def roles(frame: Frame, taken: Collection[str | None]) -> Roles:
     from loquela.study.inference import measure_columns
 
     measures = measure_columns(frame.data[columns]) + [column for column in _OTHER_NUMBERS if column in columns]
+    if "listeners" in columns and _STATUS not in columns:  # of a listening study, whose measures are its questions
+        measures = list(filter(frame.is_numeric, columns[columns.index("listeners") + 1 :]))
     end = min((columns.index(column) for column in _ONLY_IN_OURS if column in columns), default=len(columns))
     others = _BOOKKEEPING | {*declared(), *measures, *["age"] * ("age_months" in columns)}
     return Roles(measures, [column for column in columns[:end] if column not in others], ours=True)

@@ -68,8 +68,8 @@ def compare_groups(people: pd.DataFrame, group: pd.Series, protocol: Protocol) -
     tests, families = _permute(tests, samples, protocol)
     untested = _untested(tests, pairs, values, sample)
     tests, pairs = (table[table["p"].notna()].reset_index(drop=True) for table in (tests, pairs))
-    tests.insert(list(tests).index("p") + 1, "p_adjusted", adjust(tests["p"], protocol.correction))
-    pairs["p_adjusted"] = adjust(pairs["p"], protocol.correction)
+    tests.insert(list(tests).index("p") + 1, "p_adjusted", _adjusted(tests, protocol))
+    pairs["p_adjusted"] = _adjusted(pairs, protocol)
     shown = dict.fromkeys([*names, *(name for pair in protocol.pairs for name in pair)])
     findings = Findings(
         people,
@@ -87,6 +87,11 @@ def compare_groups(people: pd.DataFrame, group: pd.Series, protocol: Protocol) -
     if protocol.subgroups:
         _cluster(findings)
     return findings
+
+
+def _adjusted(table: pd.DataFrame, protocol: Protocol) -> Array:
+    primary, p = table["measure"].isin(protocol.primary), table["p"]
+    return np.where(primary, *(adjust(p.where(own), protocol.correction) for own in (primary, ~primary)))
 
 
 def _untested(tests: pd.DataFrame, pairs: pd.DataFrame, values: Array, sample: Sample) -> dict[str, list[str]]:

@@ -17,6 +17,8 @@ class Protocol:
     """Columns whose balance is shown."""
     adjust: Sequence[str] = ()
     scores: Sequence[str] = ()
+    primary: Sequence[str] = ()
+    """Measures chosen before the data were seen. They are corrected among themselves, and so are the rest."""
     pairs: Sequence[tuple[str, str]] = ()
     """Planned pairs, each tested on its own two groups; with none, every pair is tested."""
     merged: Mapping[str, Sequence[str]] = field(default_factory=dict)
