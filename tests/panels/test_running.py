@@ -175,6 +175,8 @@ def test_the_scores_join_the_study_and_compare_and_mixed_take_them(study, monkey
         found = pd.read_csv(tmp_path / name / "comparisons.csv").set_index("measure")
         assert found.loc["q", "p"] < 0.05
         assert not {"utterance", "identified", "pair"} & set(found.index)
+    loquela.mixed(out / "ratings.csv", "q ~ group + (1 | participant) + (1 | rater)", out=tmp_path / "mixed")
+    assert abs(pd.read_csv(tmp_path / "mixed/fixed.csv")["estimate"][1]) == pytest.approx(2, abs=0.3)
     again = loquela.ratings(out / "ratings.csv", item="item", rater="rater", score="q")
     assert again.items["score"].tolist() == pytest.approx(pd.read_csv(out / "items.csv")["score"].tolist(), abs=1e-5)
 

@@ -14,6 +14,7 @@ from typing import Annotated, Literal, TypeVar
 import msgspec
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
+from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from loquela.listening.limits import Limit
@@ -25,7 +26,7 @@ from loquela.serving import HEADERS, Guard
 
 MAX_REQUEST_BYTES = 64 * 1024
 _STATIC = Path(__file__).with_name("static")
-_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css"}
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
 _REFIT_EVERY_S = 5
 # Mechanical Turk shows the page in a frame, and takes the finished work as a form.
 _POLICY = (
@@ -53,7 +54,7 @@ def _json(value: object, status: int = 200) -> Response:
 async def _body(request: Request, kind: type[Body]) -> Body:
     try:
         return msgspec.json.decode(await request.body(), type=kind)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, ClientDisconnect) as error:
         raise Refused(422, f"The request is malformed: {error}") from error
 
 
@@ -97,7 +98,7 @@ def make_app(database: Database, settings: Settings) -> ASGIApp:
 
     _listener_routes(app, visits, by_address)
     _owner_routes(app, Oversight(visits), by_address)
-    files = {path.name: path for path in _STATIC.iterdir() if path.suffix in (".js", ".css")}
+    files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
 
     @app.get("/static/{name}")
     async def static(request: Request) -> Response:

@@ -61,12 +61,12 @@ def read_answers(
     ids = pd.DataFrame({"item": item, "rater": frame.labels(rater[0]), "question": ""})
     if columns.question:
         ids["question"] = frame.categories(frame.column(columns.question))
-    values = pd.DataFrame({name: _numbers(frame, name, levels, scale, problems) for name in scores})
     named = ids.notna().all(axis=1)
-    if len(lost := ids.index[~named & values.notna().any(axis=1)]):
+    if len(lost := ids.index[~named & frame.data[scores].notna().any(axis=1)]):
         cause = f"{counted(len(lost), 'rating')} with no item, rater or question, the first here, cannot be used."
         problems.append(Problem(frame.file, frame.line(lost[0]), cause, "Fill them in."))
-    frame, ids, values = frame.rows(named), ids[named], values[named]
+    frame, ids = frame.rows(named), ids[named]
+    values = pd.DataFrame({name: _numbers(frame, name, levels, scale, problems) for name in scores})
     screened, counts = _screen(frame, columns, ids["rater"], values, levels, scale, fastest_ms)
     scored = frame.data[frame.column(columns.catch)].isna() if columns.catch else True
     parts = []

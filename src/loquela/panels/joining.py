@@ -5,6 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 
+from loquela.formats.tidy import Cell
 from loquela.panels.answers import Answers
 from loquela.panels.rounds import Round
 from loquela.panels.scoring import Scoring
@@ -54,34 +55,37 @@ def score_rounds(rounds: Sequence[Round], method: str) -> tuple[Scoring, dict[st
 
 
 def _joined(rounds: Sequence[Round], scoring: Scoring, ratings: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """The study's variables stand before `identified`, and the scores after `listeners`, where `compare` seeks them."""
     keyed = {clip.item: clip for round in rounds for clip in round.keyed.values() if not clip.catch}
-    ids = ["recording", "utterance", "participant", "identified", "file"]
-    clips = pd.DataFrame(
-        [{name: getattr(clip, name) for name in (*ids, "text", "sentence_type", "pair")} for clip in keyed.values()],
-        list(keyed),
-    ).astype({"utterance": "Int64", "pair": "Int64"})
-    scores = scoring.scores.join(scoring.profiles.scores) if scoring.profiles else scoring.scores
-    by_recording = scoring.pooled([clips["recording"], clips["participant"]])
+    ids, facts = ["recording", "utterance", "participant"], ["identified", "text", "sentence_type", "pair"]
+    rows = [{name: getattr(clip, name) for name in (*ids, *facts, "file")} for clip in keyed.values()]
+    clips = pd.DataFrame(rows, list(keyed)).astype({"utterance": "Int64", "pair": "Int64"})
     assert scoring.by_participant is not None
     by_participant = scoring.by_participant.drop(columns="group").set_index("participant")
-    ours = {*clips, *by_participant, "item", "rater"}
+    ours = {*clips, *by_participant, "item", "rater", "listeners"}
 
-    def given(variables: dict[str, dict[str, object]]) -> pd.DataFrame:
+    def given(variables: dict[str, dict[str, Cell]]) -> pd.DataFrame:
         """The user's columns give way where one of ours has the same name."""
         table = pd.DataFrame(list(variables.values()), list(variables))
         return table.rename(columns=lambda name: f"{name}_given" if name in ours else name)
 
-    variables = given({item: dict(clip.variables) for item, clip in keyed.items()})
-    about = clips[ids[:4]].join(variables).join(clips[["text", "sentence_type", "pair"]].dropna(axis=1, how="all"))
-    recordings = clips[["recording", "participant", "identified", "file"]].join(variables)
-    shared = recordings.groupby(["recording", "participant"])
+    variables = given({item: clip.variables for item, clip in keyed.items()})
+    about = clips[ids].join(variables).join(clips[facts].dropna(axis=1, how="all"))
+    heard = ratings[["item", "rater"]].join(about, on="item")
+
+    def scored(table: pd.DataFrame, by: list[str], scores: pd.DataFrame) -> pd.DataFrame:
+        return table.join(heard.groupby(by)["rater"].nunique().rename("listeners"), how="inner").join(scores)
+
+    visit = ["recording", "participant"]
+    recordings = clips[[*visit, "file"]].join(variables).join(clips["identified"]).groupby(visit)
     # An activity may change within a recording.
-    recordings = shared.first().where(shared.nunique() <= 1).infer_objects()
-    people = given({id: dict(cells) for round in rounds if round.key for id, cells in round.key.people.items()})
-    people = clips.groupby("participant")[["identified"]].first().join(people)
+    agreed = recordings.first().where(recordings.nunique() <= 1).infer_objects()
+    people = given({id: cells for round in rounds if round.key for id, cells in round.key.people.items()})
+    people = people.rename_axis("participant").join(clips.groupby("participant")["identified"].first())
+    scores = scoring.scores.join(scoring.profiles.scores) if scoring.profiles else scoring.scores
     return {
-        "by_utterance": about.join(scores, how="inner").sort_values(ids[:2]).reset_index(drop=True),
-        "by_recording": recordings.join(by_recording, how="inner").reset_index(),
-        "by_participant": people.join(by_participant, how="inner").reset_index(),
-        "ratings": ratings[["item", "rater"]].join(about, on="item").join(ratings.iloc[:, 2:]),
+        "by_utterance": scored(about, ["item"], scores).sort_values(ids[:2]).reset_index(drop=True),
+        "by_recording": scored(agreed, visit, scoring.pooled([clips[name] for name in visit])).reset_index(),
+        "by_participant": scored(people, ["participant"], by_participant).reset_index(),
+        "ratings": heard.assign(listeners=1).join(ratings.iloc[:, 2:]),
     }

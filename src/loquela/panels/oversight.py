@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from loquela.panels.database import CLIPS
+from loquela.panels.database import sound_path
 from loquela.panels.pool import Pool
 from loquela.panels.trials import reason_to_exclude
 from loquela.panels.visits import Refused, Visits
@@ -16,7 +16,6 @@ _LISTENERS_SHOWN = 2000
 class Oversight:
     def __init__(self, visits: Visits) -> None:
         self.visits, self.database = visits, visits.database
-        self._sweep()
 
     def overview(self) -> dict[str, Any]:
         database, state = self.database, self.database.state
@@ -74,18 +73,15 @@ class Oversight:
             approved = {row["id"] for row in database.run("SELECT id FROM clips WHERE approved")}
             if not any(clip.id in approved for clip in self.visits.pool.items):
                 raise Refused(409, "No clip has been approved.")
+            for clip in self.visits.pool.clips.keys() - approved:
+                for part in range(database.task.parts):
+                    sound_path(database.folder, clip, part).unlink(missing_ok=True)
             with database.transaction():
                 database.run("DELETE FROM clips WHERE approved IS NOT 1")
                 database.run("UPDATE study SET state = 'open'")
             database.run("VACUUM")
             database.run("PRAGMA wal_checkpoint(TRUNCATE)")
             self.visits.pool = Pool(database, self.visits.settings)
-            self._sweep()
-
-    def _sweep(self) -> None:
-        for path in (self.database.folder / CLIPS).glob("*-?.flac"):
-            if path.stem[:-2] not in self.visits.pool.clips:
-                path.unlink()
 
     def judge(self, listener: int, verdict: str) -> None:
         self.database.run("UPDATE listeners SET verdict = ? WHERE id = ?", verdict, listener)

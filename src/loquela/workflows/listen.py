@@ -15,6 +15,7 @@ from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
 from loquela.stats.ratings.summary import METHODS
 from loquela.study.workers import Progress
 from loquela.workflows.ratings import Ratings, written
+from loquela.workflows.result import output_folder
 
 Place = str | PathLike[str]
 MAX_CLIPS = 100_000
@@ -165,7 +166,7 @@ def export_listening(
     if not paths or (key and len(paths) > 1):
         raise UsageError("Name one listening study, or several with their keys beside them.")
     last = paths[-1].resolve()
-    target = Path(out).expanduser() if out else last.with_name(f"{last.name}-results")
+    target = output_folder(out) or last.with_name(f"{last.name}-results")
     if any(target.resolve().is_relative_to(path.resolve()) for path in paths):
         cause = "The results name participants, and the listening folder is meant for a public server."
         raise UsageError(cause, "Choose a place outside it with --out.", file=target)

@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -19,6 +18,8 @@ from loquela.report.ratings import ratings_page
 from loquela.stats.ratings.screening import FASTEST_MS
 from loquela.stats.ratings.summary import METHODS
 from loquela.study.outputs import OutputFolder
+from loquela.workflows.arguments import Names, listed
+from loquela.workflows.result import output_folder
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,13 +47,13 @@ class Ratings:
 def ratings(
     table: TableSource,
     *,
-    item: str | Sequence[str],
+    item: Names,
     rater: str,
-    score: str | Sequence[str],
+    score: Names,
     out: str | PathLike[str] | None = None,
     method: str = "model",
     question: str | None = None,
-    levels: str | Sequence[str] = (),
+    levels: Names = (),
     scale: str | Scale | None = None,
     participant: str | None = None,
     group: str | None = None,
@@ -80,27 +81,26 @@ def ratings(
         response_ms: The column of response times.
         fastest_ms: A rater whose median response is quicker is left out.
     """
-    method = choose(method, METHODS, what="method")
-    items, scores = _listed(item), _listed(score)
+    method, folder = choose(method, METHODS, what="method"), output_folder(out)
+    items, scores = listed(item), listed(score)
     text = [*items, rater, *filter(None, (question, participant, group))]
     frame = read_frame(table, text=text, wanted=scores).target_rows()
-    # A column's own name may hold a comma.
-    items, scores = ([v] if isinstance(v, str) and frame.find(v) else _listed(v) for v in (item, score))
+    items, scores = (listed(names, known=frame.data.columns) for names in (item, score))
     if not items or not scores:
         raise UsageError("No item or score column is named.", "Name both.")
     columns = Columns(items, rater, scores, question, participant, group, catch, plays, response_ms)
-    answers = read_answers(frame, columns, levels=_listed(levels), scale=_scale(scale), fastest_ms=fastest_ms)
+    answers = read_answers(frame, columns, levels=listed(levels), scale=_scale(scale), fastest_ms=fastest_ms)
     scoring = Scoring(answers, method)
-    return written(scoring, scoring.tables(), out, title=Path(frame.file).name or "Ratings")
+    return written(scoring, scoring.tables(), folder, title=Path(frame.file).name or "Ratings")
 
 
-def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: str | PathLike[str] | None, title: str) -> Ratings:
+def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: Path | None, title: str) -> Ratings:
     """The result, with its tables and report in `out` if that is given."""
     if out is None:
         return Ratings(tables, scoring.problems)
     problems = pd.DataFrame(map(astuple, scoring.problems), columns=list(Problem.__struct_fields__))
     page = ratings_page(scoring, title)
-    with OutputFolder(Path(out).expanduser()) as folder:
+    with OutputFolder(out) as folder:
         for name, table in (tables | {"problems": problems}).items():
             rounded = table.round({column: DECIMALS for column in table if column != "p"})
             folder.write(f"{name}.csv", write_frame(rounded))
@@ -109,10 +109,6 @@ def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: str | PathLi
             "", replaces=["components.csv", "words.csv", "by_*.csv"] if "trials" in tables else ["components.csv"]
         )
     return Ratings(tables, scoring.problems, report, folder.backups)
-
-
-def _listed(names: str | Sequence[str]) -> list[str]:
-    return [name.strip() for name in (names.split(",") if isinstance(names, str) else names) if name.strip()]
 
 
 def _scale(scale: str | Scale | None) -> Scale | None:
