@@ -25,9 +25,10 @@ _CHOICES = {
 }
 _SYNONYMS = {"mid": "diverse", "mep": "matched", "delexicalized": "delexicalised", "false": "no", "true": "age"}
 _OPTIONS = {"binary": (2, 2), "vas": (2, 2), "plane": (4, 4), "likert": (2, 11), "same": (2, 11), "words": (1, 1)}
-_TAKEN = frozenset(
-    "item rater recording participant utterance group kind block position plays pair speaker file text identified listeners heard".split()
-)
+_TAKEN = (
+    "item rater recording participant utterance group speaker file text pair identified listeners"
+    " kind block position answered plays response_ms heard caught counts"
+).split()
 _PATHS = ("after", "cohort")
 
 

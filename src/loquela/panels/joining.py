@@ -83,8 +83,9 @@ def _joined(rounds: Sequence[Round], scoring: Scoring, ratings: pd.DataFrame) ->
     people = given({id: cells for round in rounds if round.key for id, cells in round.key.people.items()})
     people = people.rename_axis("participant").join(clips.groupby("participant")["identified"].first())
     scores = scoring.scores.join(scoring.profiles.scores) if scoring.profiles else scoring.scores
+    errors = pd.DataFrame({f"{name}_se": one.scores.se for name, one in scoring.summaries.items()}, scoring.item_ids)
     return {
-        "by_utterance": scored(about, ["item"], scores).sort_values(ids[:2]).reset_index(drop=True),
+        "by_utterance": scored(about.join(errors), ["item"], scores).sort_values(ids[:2]).reset_index(drop=True),
         "by_recording": scored(agreed, visit, scoring.pooled([clips[name] for name in visit])).reset_index(),
         "by_participant": scored(people, ["participant"], by_participant).reset_index(),
         "ratings": heard.assign(listeners=1).join(ratings.iloc[:, 2:]),
