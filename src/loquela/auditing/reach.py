@@ -12,7 +12,7 @@ STEADY = frozenset(
 )
 """Measures of the sound that hum, rooms and codecs hardly move: see `benchmarks/channel_reach.py`."""
 
-_OF_LEVEL = re.compile(r"intensity_(mean|median|min|max|p\d+)_db|log_energy.*|mfcc_?0(_.*)?")
+_OF_LEVEL = re.compile(r"intensity_(mean|median|min|max|p\d+)_db|log_energy_mean_db")
 
 
 def reached(part: Part[Any], measure: Measure) -> bool:

@@ -48,7 +48,7 @@ class _VectorTask(Struct, frozen=True):
 
     def run(self, _advance: Callable[[float], None]) -> _Vectors:
         if self.kind == SENTENCES:
-            from loquela.language.embedding import embed
+            from loquela.language.embeddings import embed
 
             values: Any = embed([text for *_, text in self.utterances])
         else:

@@ -17,7 +17,17 @@ MEDIA_FORMATS = (
 ).split()
 """The richest first."""
 TABLE_NAMES = ("participants", "recordings", "voices")
-_OWN_NAMES = frozenset({settings.FILE_NAME, "loquela.db", "loquela.db-journal", "thumbs.db", "desktop.ini", "__macosx"})
+_OWN_NAMES = frozenset(
+    {
+        settings.FILE_NAME,
+        settings.NORMS_NAME,
+        "loquela.db",
+        "loquela.db-journal",
+        "thumbs.db",
+        "desktop.ini",
+        "__macosx",
+    }
+)
 
 
 @dataclass(frozen=True)

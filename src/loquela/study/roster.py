@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from loquela.formats.dates import Calendar
 from loquela.formats.tables import Row, read_table
 from loquela.problems import LoquelaError, Problem
-from loquela.study.discovery import File
+
+if TYPE_CHECKING:
+    from loquela.study.discovery import File
 
 _SYNONYMS = {
     "participant": "participants participant_id participantid id subject subject_id subjectid child child_id patient"
@@ -72,7 +75,7 @@ class Sheet:
 
 
 class Roster:
-    def __init__(self, tables: dict[str, File]) -> None:
+    def __init__(self, tables: dict[str, "File"]) -> None:
         self.problems: list[Problem] = []
         self.participants = self._read(tables.get("participants"), "participant")
         self.recordings = self._read(tables.get("recordings"), "file")
@@ -83,7 +86,7 @@ class Roster:
         for id in self.people:
             self._folded.setdefault(id.casefold(), []).append(id)
 
-    def _read(self, file: File | None, key: str) -> Sheet:
+    def _read(self, file: "File | None", key: str) -> Sheet:
         if file is None:
             return Sheet()
         namer = column_name if key == "participant" else _recordings_column_name

@@ -17,6 +17,8 @@ from loquela.measures.own_speech import FILTERS, KISS_FILTERS
 from loquela.problems import UsageError, choose
 
 FILE_NAME = "loquela.toml"
+NORMS_NAME = "norms.json"
+"""Where the workbench keeps a study's norms."""
 MAX_SPEAKERS = 8
 
 

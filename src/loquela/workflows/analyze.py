@@ -149,7 +149,9 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
         yield f"{name}.csv", (data := write_csv(table.columns, table.rows))
         if name == "by_participant":
             # A confound is read before the differences that it taints.
-            leading.insert(found.confounded, comparison(results, data, text_columns, list(tabulator.measures)))
+            leading.insert(
+                found.confounded, comparison(results, data, text_columns, list(tabulator.measures), found.tainted)
+            )
     yield from found.files.items()
     for name, page in pages(results, tabulator.measures, leading, found.own):
         yield name, page.encode()

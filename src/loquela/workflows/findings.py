@@ -25,6 +25,7 @@ _CHANGE = "participant task measure from to value_from value_to change noise exc
 class Findings:
     audit: Markup = field(default_factory=Markup)
     confounded: bool = False
+    tainted: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
     tables: dict[str, Table] = field(default_factory=dict)
     own: dict[str, list[Markup]] = field(default_factory=lambda: defaultdict(list))
@@ -55,13 +56,13 @@ def find(plan: Plan, results: Results, workers: Workers, norms: "Norms | None") 
 
 def _audit(found: Findings, plan: Plan, results: Results, workers: Workers) -> None:
     from loquela.auditing.verdict import judge
-    from loquela.report.audit import audit_section
+    from loquela.report.audit import audit_section, reached_measures
     from loquela.workflows.audit import audit_json, grouped
 
     if units := grouped(plan, results, workers, "group"):
         verdict = judge(units, "group")
         found.audit, found.files["audit.json"] = audit_section(verdict, units, covariates=False), audit_json(verdict)
-        found.confounded = verdict.confounded
+        found.confounded, found.tainted = verdict.confounded, reached_measures(verdict)
         found.warnings += [verdict.summary] * verdict.confounded
 
 
@@ -83,7 +84,9 @@ def _change(found: Findings, plan: Plan, results: Results, workers: Workers) -> 
     found.tables |= {"change": Table(_CHANGE, rows)} if rows else {}
 
 
-def comparison(results: Results, by_participant: bytes, text_columns: list[str], measures: list[Measure]) -> Markup:
+def comparison(
+    results: Results, by_participant: bytes, text_columns: list[str], measures: list[Measure], tainted: list[str]
+) -> Markup:
     if len({participant.group for participant in results.participants} - {""}) < 2:
         return Markup()
     from loquela.report.comparison import group_section
@@ -96,4 +99,5 @@ def comparison(results: Results, by_participant: bytes, text_columns: list[str],
         covariates=[name for name in results.variables if name not in _NO_COVARIATES and name in frame],
         labels={measure.name: measure.label for measure in measures},
         headlines=[measure.name for measure in measures if measure.headline],
+        tainted=tainted,
     )
