@@ -4,32 +4,41 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache
-from typing import Any
 
 from msgspec.structs import replace
 
+from loquela.language.korean import kiwi
 from loquela.transcript import MASK, Kind, Morph, Token, Transcript, Utterance
 
 _SPOKEN = (Kind.WORD, Kind.FRAGMENT, Kind.NONWORD, Kind.FILLER, Kind.OMITTED)
 _NOT_NAMES = frozenset(
     "i i'm i'll i've i'd ok okay mom mommy mum mummy mama dad daddy papa grandma grandpa granny mr mrs ms miss dr god"
+    " mm-hmm uh-huh mhm hmm"
     " tv monday tuesday wednesday thursday friday saturday sunday christmas english german french korean"
     " mami papi oma opa herr frau sie ihnen ihr ihre maman mamie monsieur madame".split()
 )
-_ENDING = r"(?:['’]s?|s)?"
-# What follows a Korean name in the same word: an optional 이 or title, then a vocative, case or copula ending.
-_KOREAN_ENDING = (
-    r"(?:이|씨|님|쌤)?(?:아|야|가|이|는|은|를|을|랑|와|과|도|만|의|네|요|고|한테|에게|하고|보다|라고|예요|에요|입니다)?"
-    r"(?:는|도|서|요)?"
+# What may follow a name in the same word. In Korean: an optional 이 or title, then a vocative, case or copula ending.
+_ENDING = re.compile(
+    r"['’]s?|s|(?:이|씨|님|쌤)?(?:아|야|가|이|는|은|를|을|랑|와|과|도|만|의|네|한테|에게|하고|보다|라고|예요|에요|입니다)?"
+    r"(?:는|은|도|서|요)?",
+    re.IGNORECASE,
 )
 _PROSE_TIERS = ("com", "act", "sit", "add", "exp", "gpx", "par", "spa")
 _COMMON_ZIPF = 5.2
 
 
+def _spellings(name: str) -> str:
+    """A Korean name joins its surname and any ending. One that is given with a capital is found only with one."""
+    if re.fullmatch("[가-힣]{2,}", name):
+        return f"[가-힣]?{name}(?=[가-힣]*\\b)"
+    spelt = f"(?-i:{name[0]}){re.escape(name[1:])}" if name[0].isupper() else re.escape(name)
+    return spelt + (r"(?=s?(?![^\W_]))" if len(name) > 3 else r"(?![^\W_])")  # Annas, but not Al in als
+
+
 @cache
 def _pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    spelt = "|".join(re.escape(name) for name in sorted(names, key=len, reverse=True))
-    return re.compile(rf"(?<![^\W_])(?:{spelt})(?P<ending>{_ENDING}|{_KOREAN_ENDING})(?![^\W_])", re.IGNORECASE)
+    spelt = "|".join(map(_spellings, sorted(names, key=len, reverse=True)))
+    return re.compile(rf"(?<![^\W_])(?:{spelt})(?P<ending>[^\W_]*)", re.IGNORECASE)
 
 
 def likely_names(transcript: Transcript, language: str = "") -> Counter[str]:
@@ -40,21 +49,23 @@ def likely_names(transcript: Transcript, language: str = "") -> Counter[str]:
     for utterance in transcript.utterances:
         proper = {morph.token for morph in utterance.morphology if morph.pos == "PROPN"}
         words = [(i, t.text) for i, t in enumerate(utterance.tokens) if t.kind is Kind.WORD and not t.masked]
+        shouted = not any(character.islower() for _, word in words for character in word)
         for place, (index, word) in enumerate(words):
             stem = re.sub(r"['’]s?$", "", word).rpartition("'")[2] if word.casefold() not in _NOT_NAMES else ""
             if re.search("[가-힣]", stem):
                 found.update(_korean_names(word))
             elif len(stem) > 1 and stem.casefold() not in _NOT_NAMES:
-                written = stem[0].isupper() and stem.lower() not in lower and _capital_tells(stem, place, language)
+                telling = place > 0 and not shouted and language not in ("de", "gsw")
+                written = (
+                    stem[0].isupper() and stem.lower() not in lower and (telling or _reads_as_name(stem, language))
+                )
                 if written or index in proper or stem.casefold() in declared:
                     found[stem] += 1
     return found
 
 
-def _capital_tells(word: str, place: int, language: str) -> bool:
-    """Whether a capital letter shows a name. German nouns have one too, and so may any first word."""
-    if place and language not in ("de", "gsw"):
-        return True
+def _reads_as_name(word: str, language: str) -> bool:
+    """For where a capital letter shows nothing: in German, in a first word, and in text that is all capitals."""
     from wordfreq import zipf_frequency
 
     own = {"gsw": "de"}.get(language, language)
@@ -66,14 +77,7 @@ def _capital_tells(word: str, place: int, language: str) -> bool:
 
 @cache
 def _korean_names(word: str) -> tuple[str, ...]:
-    return tuple(piece.form for piece in _kiwi().tokenize(word) if piece.tag == "NNP" and len(piece.form) > 1)
-
-
-@cache
-def _kiwi() -> Any:
-    from kiwipiepy import Kiwi
-
-    return Kiwi()
+    return tuple(piece.form for piece in kiwi().tokenize(word) if piece.tag == "NNP" and len(piece.form) > 1)
 
 
 def naming_tokens(utterance: Utterance, names: Collection[str]) -> list[int]:
@@ -86,14 +90,24 @@ def naming_tokens(utterance: Utterance, names: Collection[str]) -> list[int]:
 
 
 def mask_text(text: str, names: Collection[str]) -> str:
-    return _pattern(tuple(names)).sub(lambda found: MASK + found["ending"], text) if names else text
+    def masked(found: re.Match[str]) -> str:
+        return MASK + (found["ending"] if _ENDING.fullmatch(found["ending"]) else "")
+
+    return _pattern(tuple(names)).sub(masked, text) if names else text
+
+
+def _masked_token(token: Token, names: Collection[str]) -> Token:
+    """An ending stays, as the target, so that "Ann's" counts as many morphemes as before."""
+    found = re.fullmatch(rf"(?:\w')?{MASK}(.*)", meant := mask_text(token.target or token.text, names))
+    kept = found and meant != MASK and _ENDING.fullmatch(found[1]) and token.kind is Kind.WORD
+    return Token(MASK, token.kind, meant if kept else "", masked=True, span=token.span)
 
 
 def mask_utterance(utterance: Utterance, names: Collection[str], indices: Iterable[int] | None = None) -> Utterance:
     """Mask the tokens with these indices, or else all that hold the names, and the names in codes and comments."""
     hidden = set(naming_tokens(utterance, names) if indices is None else indices)
     tokens = tuple(
-        Token(MASK, token.kind, masked=True, span=token.span)
+        _masked_token(token, names)
         if index in hidden
         else token
         if token.kind in _SPOKEN
@@ -116,7 +130,9 @@ def mask_utterance(utterance: Utterance, names: Collection[str], indices: Iterab
 
 
 def _masked_morph(morph: Morph) -> Morph:
-    return morph if morph.joined or not morph.spoken else replace(morph, lemma=MASK, notation="" if morph.pos else MASK)
+    if (morph.joined and morph.pos in ("PART", "AUX", "ADP") and len(morph.text) < 4) or morph.pos == "PUNCT":
+        return morph
+    return replace(morph, lemma=MASK, notation="" if morph.pos else MASK, text=morph.text and MASK, segments=())
 
 
 def mask_header(transcript: Transcript, names: Collection[str]) -> Transcript:

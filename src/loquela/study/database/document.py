@@ -37,6 +37,8 @@ class Line(Struct, frozen=True):
     key: int
     utterance: Utterance
     readings: tuple[Reading, ...] = ()
+    assigned: bool = False
+    """A person chose its speaker, so separating the voices again leaves it alone."""
 
     @property
     def labelled(self) -> Utterance:

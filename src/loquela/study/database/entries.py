@@ -20,6 +20,8 @@ class Details(Struct, frozen=True):
     sex: str = ""
     language: str = ""
     group: str = ""
+    date: str = ""
+    task: str = ""
 
 
 class LabelType(Struct, frozen=True):

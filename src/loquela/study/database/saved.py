@@ -1,7 +1,7 @@
 """The database as the commands see it: what is current, as plain values."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,13 +44,20 @@ class Saved:
         combined = {scale.name: scale.combined(scores.get(scale.name, {}).values()) for scale in self.scheme.scales}
         return cells | {name: str(score) for name, score in combined.items() if score is not None}
 
+    def orphans(self, recordings: Collection[str]) -> list[str]:
+        """The ids of recordings that people worked on and that are not among these."""
+        worked_on = (
+            id for id, work in self.works.items() if work.edited and (work.format or work.choices != Choices())
+        )
+        return [id for id in worked_on if id not in recordings]
+
     def problems(self, sources: dict[str, str]) -> Iterable[Problem]:
         """Work that needs a decision. `sources` has each recording's id, with the hash of its transcript file."""
+        for recording in self.orphans(sources):
+            cause = f"Corrections are stored for {recording}, which is no longer in the study."
+            yield Problem(FILE_NAME, None, cause, "If it was renamed, give them to it in `loquela review`.")
         for recording, work in self.works.items():
-            if recording not in sources and work.edited:
-                cause = f"Corrections are stored for {recording}, which is no longer in the study."
-                yield Problem(FILE_NAME, None, cause, "If it was renamed, give them to it in `loquela review`.")
-            elif work.outdated(sources.get(recording, "")):
+            if work.outdated(sources.get(recording, "")):
                 cause = "The transcript file has changed since it was corrected. The corrected one was used."
                 yield Problem(recording, None, cause, "Choose between the two in `loquela review`.")
 
@@ -71,13 +78,13 @@ def read_saved(root: Path) -> Saved:
 
 
 def add_draft(root: Path, recording: str, transcript: Transcript, *, model: str) -> bool:
-    """Store a recogniser's transcript, unless a person has worked on the recording. Says whether it was stored."""
+    """Store a recogniser's transcript, unless a person has worked on the words. Says whether it was stored."""
     with Database(root) as database, suppress(Stale):
         history = database.history(recording)
-        if not any(revision.author for revision in history):
-            after = database.load(history[0].id) if history else None
+        after = database.load(history[0].id) if history else None
+        if not after or not after.document.header.format or not any(revision.author for revision in history):
             first_key = 1 + max((line.key for line in after.document.lines), default=0) if after else 1
-            document = Document.of(transcript, Choices(), first_key=first_key)
+            document = Document.of(transcript, after.document.choices if after else Choices(), first_key=first_key)
             database.commit(recording, document, after=after, author="", summary=f"Drafted by {model}")
             return True
     return False

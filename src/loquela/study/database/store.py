@@ -90,7 +90,7 @@ def _hash(data: bytes) -> bytes:
 
 
 def _now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
 class Database:
@@ -189,11 +189,18 @@ class Database:
     def newest(self, recording: str) -> int | None:
         return next((revision.id for revision in self.history(recording, limit=1)), None)
 
+    def last_change(self) -> float:
+        """When a person last changed anything, in seconds since 1970."""
+        query = (
+            "SELECT max(time) FROM (SELECT time FROM revisions WHERE author != '' UNION ALL SELECT time FROM entries)"
+        )
+        return max((datetime.fromisoformat(time).timestamp() for (time,) in self._rows(query) if time), default=0.0)
+
     def load(self, revision: int) -> Loaded:
         with self._guard():
             rows = self._rows(f"SELECT {_REVISION}, pieces FROM revisions WHERE id = ?", revision)
             if not rows:
-                raise LoquelaError(f"There is no revision {revision}.", file=self.path)
+                raise LoquelaError(f"There is no revision {revision}.")
             *fields, packed = rows[0]
             ids = _unpack_ids(packed)
             hashes, data = zip(*self._pieces(ids), strict=True)
@@ -228,6 +235,12 @@ class Database:
             connection.execute(
                 "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", (topic, json.dumps(key), text, author, _now())
             )
+
+    def all_entries(self, topic: str, type: type[T]) -> list[T]:
+        """Also those that were replaced, the oldest first."""
+        with self._guard():
+            rows = self._rows("SELECT value FROM entries WHERE topic = ? AND value IS NOT NULL ORDER BY id", topic)
+            return [msgspec.json.decode(text, type=type) for (text,) in rows]
 
     def entries(self, topic: str, type: type[T]) -> dict[tuple[str, ...], T]:
         with self._guard():
