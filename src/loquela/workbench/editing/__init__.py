@@ -1,0 +1,1 @@
+"""Edits as pure functions from one document to the next."""

@@ -1,0 +1,78 @@
+"""Long work, one job after another, with progress that pages can ask for."""
+
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+
+from msgspec import Struct
+
+from loquela.problems import LoquelaError
+from loquela.workbench.helpers import Helper
+
+
+class Job(Struct):
+    id: int
+    kind: str
+    recording: str
+    """Its code; empty for the whole study."""
+    state: str = "waiting"
+    """Then `running`, and at last `done`, `failed` or `stopped`."""
+    stage: str = ""
+    share: float = 0.0
+    message: str = ""
+    revision: int | None = None
+    """The one that it made, for the page to undo."""
+
+
+Work = Callable[[Helper], tuple[str, int | None]]
+"""It returns the job's message and revision."""
+
+
+class Jobs:
+    def __init__(self) -> None:
+        self.latest: dict[tuple[str, str], Job] = {}
+        self._helper = Helper(nice=10)
+        self._queue = ThreadPoolExecutor(1)
+        self._ids = count(1)
+        self._lock = threading.Lock()
+
+    def add(self, kind: str, recording: str, work: Work) -> Job:
+        """Queue work, unless the same is already under way."""
+        with self._lock:
+            job = self.latest.get((kind, recording))
+            if job is None or job.state not in ("waiting", "running"):
+                job = self.latest[kind, recording] = Job(next(self._ids), kind, recording)
+                self._queue.submit(self._run, job, work)
+            return job
+
+    def _run(self, job: Job, work: Work) -> None:
+        def note(stage: str, share: float) -> None:
+            job.stage, job.share = stage, share
+
+        with self._lock:
+            if job.state != "waiting":
+                return
+            job.state, self._helper.on_progress = "running", note
+        try:
+            (message, job.revision), state = work(self._helper), "done"
+        except LoquelaError as error:
+            message, state = str(error), "failed"
+        except Exception as error:
+            traceback.print_exc()
+            message, state = f"Loquela failed at this ({type(error).__name__}). Please report it.", "failed"
+        with self._lock:
+            if job.state == "running":
+                job.message, job.state = message, state
+            if all(other.state != "waiting" for other in self.latest.values()):
+                self._helper.stop()  # its models hold much memory
+
+    def stop(self, id: int | None = None) -> None:
+        """One job, or all."""
+        with self._lock:
+            for job in self.latest.values():
+                if id in (None, job.id) and job.state in ("waiting", "running"):
+                    running, job.state = job.state == "running", "stopped"
+                    if running:
+                        self._helper.stop()

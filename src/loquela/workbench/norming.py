@@ -1,0 +1,55 @@
+"""The norms that a study is compared with in the workbench: `norms.json`, unless its settings name others."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from loquela.files import replace_file
+from loquela.problems import LoquelaError
+from loquela.study.settings import load_settings
+from loquela.workbench.helpers import report
+
+FILE_NAME = "norms.json"
+
+
+def options(root: Path) -> dict[str, Any]:
+    """For `analyze`: percentiles mean something only if the sample is counted as the norms were."""
+    settings = load_settings(root)
+    if not (path := root / (settings.norms or FILE_NAME)).is_file():
+        return {}
+    from loquela.prediction.norms import read_norms
+
+    with suppress(LoquelaError):  # the analysis says what is wrong with the file
+        return {"norms": str(path), "convention": settings.convention or read_norms(path).convention}
+    return {"norms": str(path)}
+
+
+def describe(path: Path) -> str:
+    from loquela.prediction.norms import read_norms
+
+    try:
+        norms = read_norms(path)
+    except LoquelaError as error:
+        return error.problem.cause
+    return f"{norms.title}, {max((stratum.people for stratum in norms.strata), default=0)} people"
+
+
+def check_free(root: Path) -> None:
+    if load_settings(root).norms:
+        raise LoquelaError("The study's loquela.toml names its norms.", "Change them there.")
+
+
+def adopt(root: Path, file: Path) -> None:
+    """Norms that were there before are kept beside the new ones, as `.bak`."""
+    from loquela.prediction.norms import read_norms
+
+    check_free(root)
+    read_norms(file)
+    replace_file(root / FILE_NAME, file.read_bytes())
+
+
+def make(root: Path, reference: str) -> None:
+    """In a helper."""
+    from loquela.workflows.norms import norms
+
+    norms(root, out=root / FILE_NAME, reference=reference or None, progress=report)
