@@ -1,5 +1,7 @@
 import io
+import re
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,6 +17,8 @@ from loquela.panels.database import Database
 from loquela.panels.design import load_design, put_into_words
 from loquela.panels.diverse import BINS
 from loquela.panels.matched import _greedy
+from loquela.study.database import Choices, Document
+from loquela.study.database import Database as StudyDatabase
 from loquela.transcript import Span
 
 
@@ -212,3 +216,24 @@ def test_loudspeakers_make_another_tone_the_softest(variant):
     tones = [samples[round(1.5 * n * rate) :][:rate] for n in range(3)]
     assert np.argmin([tone.std() for tone in tones]) == headphones.softest(variant)
     assert np.argmin([tone.sum(axis=1).std() for tone in tones]) != headphones.softest(variant)
+
+
+def test_sound_that_was_masked_in_the_workbench_is_in_no_clip(study):
+    root = study(recording("P01", ["one", "two", "three"]))
+    document = Document.of(loquela.read_transcript(root / "P01.cha"), Choices(masks=(Span(1.55, 1.7),)))
+    with StudyDatabase(root) as database:
+        database.commit("P01", document, after=None, author="someone", summary="Masked")
+    assert texts(create(root)) == ["one.", "three."]
+
+
+def test_the_examples_in_the_docs_work(study, tmp_path, monkeypatch):
+    def example(page, language):
+        text = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+        return re.search(rf"```{language}\n(.*?)```", text, re.DOTALL)[1]
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(loquela, "demo", lambda name: study(recording("S01", SENTENCES)).rename(name), raising=False)
+    names = {}
+    exec(example("listening.md", "python") + example("ratings.md", "python"), names)
+    assert (names["made"].clips, len(names["result"].items)) == (2, 3)
+    assert create(tmp_path / "demo", example("listening.md", "toml")).catches == 1

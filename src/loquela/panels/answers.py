@@ -69,16 +69,16 @@ def read_answers(
     values = pd.DataFrame({name: _numbers(frame, name, levels, scale, problems) for name in scores})
     screened, counts = _screen(frame, columns, ids["rater"], values, levels, scale, fastest_ms)
     scored = frame.data[frame.column(columns.catch)].isna() if columns.catch else True
-    parts = []
+    parts, coded = [], ids.astype("category")  # a million ids are compared once
     for name in scores:
         question = name if not columns.question else ids["question"] + f"_{name}" * (len(scores) > 1)
-        parts.append(ids.assign(question=question, value=values[name])[counts & values[name].notna()])
-    rows = pd.concat(parts)
+        parts.append(coded.assign(question=question, value=values[name])[counts & values[name].notna()])
+    rows = pd.concat(parts).astype({"question": "category"})
     if (found := rows["question"].nunique()) > MAX_QUESTIONS:
         cause = f"The table has {found:,} questions, and the limit is {MAX_QUESTIONS}."
         raise UsageError(cause, "Check that --question names the right column.", file=frame.file)
     problems += _repeats(frame, rows, {*items, *rater, *scores})
-    if len(bare := ids.index[~ids["item"].isin(rows["item"]) & scored]) and len(rows):
+    if len(bare := ids.index[~np.isin(coded["item"].cat.codes, rows["item"].cat.codes) & scored]) and len(rows):
         cause = f"There is no usable rating, and so no score, for {counted(ids['item'][bare].nunique(), 'item')}."
         problems.append(Problem(frame.file, frame.line(bare[0]), cause, "The first is here."))
     about = {

@@ -22,9 +22,9 @@ def _codes(ids: pd.Series) -> tuple[Indices, pd.Index]:
     """In an order that does not depend on the rows', with 2 before 10."""
     codes, found = pd.factorize(ids)
     names = found.tolist()
-    numbered = all(name.isdigit() for name in names)
-    order = sorted(range(len(names)), key=lambda n: (len(names[n]) * numbered, names[n]))
-    return np.argsort(order)[codes], pd.Index(found[order])
+    keys = [name.zfill(30) for name in names] if all(map(str.isdigit, names)) else names
+    order = sorted(range(len(names)), key=keys.__getitem__)
+    return np.argsort(order)[codes], pd.Index([names[place] for place in order])
 
 
 class Scoring:
@@ -97,7 +97,7 @@ class Scoring:
             rows = [{"statistic": icc.form} | asdict(icc) for icc in summary.icc]
             values = {f"alpha_{level}": alpha for level, alpha in summary.alpha.items()}
             values |= {"split_half": summary.split_half, "split_half_doubled": spearman_brown(summary.split_half, 2)}
-            values |= {f"spearman_{a}_{b}": rho for (a, b), rho in summary.agreement().items()}
+            values |= {f"spearman_{a}_{b}": rho for (a, b), rho in summary.agreement.items()}
             rows += [{"statistic": statistic, "value": value} for statistic, value in values.items()]
             tables[name] = pd.DataFrame(rows, columns=["statistic", "value", "low", "high", "p", "raters"])
         return self._stacked(tables)

@@ -34,16 +34,23 @@ def kiss(table: Table, *, iterations: int = 100) -> Scores:
 
     A correlation that is negative or undefined counts as 0.01, so that every item keeps a score.
     """
+    centred, count = table.value - table.value.mean(), np.maximum(table.per_rater, 1)
+    given, answers = table.matrix(np.ones(len(table))), table.matrix(centred)
+    means = table.rater_sums(centred) / count
+    spreads, least = table.rater_sums((centred - means[table.rater]) ** 2), 1e-12 * centred.var()
+    unit = centred.std() or 1
     bias, competence = np.zeros(table.raters), np.ones(table.raters)
     for _ in range(iterations):
-        weights = competence[table.rater]
-        score = ratio(table.item_sums(weights * (table.value - bias[table.rater])), table.item_sums(weights))
         before = bias, competence
-        bias = np.nan_to_num(table.rater_means(table.value - score[table.item]))
+        score = np.nan_to_num(ratio(answers @ competence - given @ (bias * competence), given @ competence))
+        theirs = given.T @ score / count
+        bias = means - theirs
         # A shift of all biases is undone by the scores, and would drift without end.
         bias -= np.average(bias, weights=table.per_rater)
-        competence = np.fmax(table.rater_correlations(score[table.item]), _LEAST_COMPETENCE)
-        if max(np.abs(bias - before[0]).max() / (table.value.std() or 1), np.abs(competence - before[1]).max()) < 1e-4:
+        variation = given.T @ score**2 - count * theirs**2
+        both = np.sqrt(np.where(np.minimum(spreads, variation) > least, spreads * variation, 0))
+        competence = np.fmax(ratio(answers.T @ score - count * means * theirs, both), _LEAST_COMPETENCE)
+        if max(np.abs(bias - before[0]).max() / unit, np.abs(competence - before[1]).max()) < 1e-4:
             break
     score, se = _weighted(table, table.value - bias[table.rater], competence[table.rater])
     return Scores(score, se, raters={"bias": bias, "competence": competence})

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,6 +45,7 @@ class Summary:
     def scores(self) -> Scores:
         return self.methods[self.method]
 
+    @cached_property
     def agreement(self) -> dict[tuple[str, str], float]:
         """Spearman's correlation between each two methods."""
         found = [(name, scores.score) for name, scores in self.methods.items()]

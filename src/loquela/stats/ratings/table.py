@@ -87,12 +87,6 @@ class Table:
         starts = np.concatenate([[0], np.cumsum(self.per_item)]).astype(np.int32)
         return sparse.csr_array((values, self.rater.astype(np.int32), starts), shape=(self.items, self.raters))
 
-    def rater_correlations(self, other: Values) -> Values:
-        """Each rater's Pearson r with another value for each of their ratings; missing where either is constant."""
-        a, b = (values - self.rater_means(values)[self.rater] for values in (self.value, other))
-        spread = np.sqrt(self.rater_sums(a * a) * self.rater_sums(b * b))
-        return ratio(self.rater_sums(a * b), np.where(spread > 1e-9 * self.value.var(), spread, 0))
-
 
 @dataclass(frozen=True)
 class Scores:
