@@ -241,7 +241,7 @@ class _Stretches:
 
 
 def _listed_names(study: Study, sample: SampleResult) -> Collection[str]:
-    """The parts of any name that the tables give for this participant."""
+    """The parts of any name that the tables give for this participant, in lower case so that any case matches."""
     rows = filter(None, (sample.row, study.roster.people.get(sample.participant)))
     cells = (cell for row in rows for column, cell in row.cells.items() if is_private(column) and "@" not in cell)
-    return {part for cell in cells if not re.search(r"\d", cell) for part in re.findall(r"[^\W_]{3,}", cell)}
+    return {part.lower() for cell in cells if not re.search(r"\d", cell) for part in re.findall(r"[^\W_]{3,}", cell)}
