@@ -11,6 +11,9 @@ from loquela.panels.rounds import Round
 from loquela.panels.scoring import Scoring
 from loquela.problems import LoquelaError
 
+_LEAST_ASPECTS = 6
+"""Components of fewer questions would only add to the tests that `compare` must correct for."""
+
 
 def score_rounds(rounds: Sequence[Round], method: str) -> tuple[Scoring, dict[str, pd.DataFrame]]:
     """With several rounds, each question is named after its task, and is correlated across them in each participant."""
@@ -43,7 +46,9 @@ def score_rounds(rounds: Sequence[Round], method: str) -> tuple[Scoring, dict[st
         for name in one.task.scales
         if name in other.task.scales
     ]
-    scoring = Scoring(answers, method, pairs)
+    longest = max(rounds, key=lambda round: len(round.task.scales))
+    aspects = [longest.prefix + name for name in longest.task.scales]
+    scoring = Scoring(answers, method, pairs, aspects if len(aspects) >= _LEAST_ASPECTS else [])
     log = pd.concat([round.log for round in rounds], ignore_index=True)
     ratings = log[log["counts"]].groupby(["item", "rater"])[list(scoring.summaries)].first().reset_index()
     tables = scoring.tables() | {"ratings": ratings, "trials": log}

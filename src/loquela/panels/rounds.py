@@ -87,7 +87,8 @@ class Round:
         if unrated := len(wanted - set(rows["item"])):
             cause = f"{unrated:,} of {len(wanted):,} clips have no rating that counts, and so no score."
             problems.append(Problem(str(self.folder), None, cause, "Let more listeners take part."))
-        return Answers(rows, self.listeners, about, {name: ends for name, ends in scales.items() if ends}, problems)
+        bipolar = {name: ends for name, ends in scales.items() if ends and ends[0] < 0 < ends[1]}
+        return Answers(rows, self.listeners, about, bipolar, problems)
 
     def marked_words(self) -> pd.DataFrame:
         """For each word of a clip, how many of the listeners who count chose it."""

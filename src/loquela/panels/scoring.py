@@ -28,9 +28,18 @@ def _codes(ids: pd.Series) -> tuple[Indices, pd.Index]:
 
 
 class Scoring:
-    """Each table has a `question` column, unless there is only one question."""
+    """Each table has a `question` column, unless there is only one question.
 
-    def __init__(self, answers: Answers, method: str, pairs: list[tuple[str, str]] | None = None) -> None:
+    `pairs` are the questions to correlate within participants, and `aspects` those to find components of.
+    """
+
+    def __init__(
+        self,
+        answers: Answers,
+        method: str,
+        pairs: list[tuple[str, str]] | None = None,
+        aspects: list[str] | None = None,
+    ) -> None:
         rows, self.answers, self.method = answers.rows, answers, method
         if rows.empty:
             reasons = answers.screened["reason"][answers.screened["excluded"]]
@@ -48,13 +57,14 @@ class Scoring:
             own = question == number
             table = Table.of(item[own], rater[own], values[own], shape)
             self.summaries[name] = summarise(table, method)
-            if scale := answers.scales.get(name) or ((0, 1) if table.binary else None):
+            if scale := answers.scales.get(name):
                 side = np.sign(values[own] - np.mean(scale))
                 self._signs[name] = np.array([np.bincount(item[own], part, shape[0]) for part in (side, side**2)])
             if table.per_item.max() < 2:
                 cause = f"No item has two raters for {name}, so its scores are the ratings, with no standard errors."
                 self.problems.append(Problem("", None, cause, "Have some items rated twice."))
         self._pairs = list(combinations(names, 2)) if pairs is None and len(names) <= _PAIRED_UP_TO else pairs or []
+        self._aspects = [name for name in names if aspects is None or name in aspects]
         self.about = answers.about.reindex(self.item_ids)
 
     def _stacked(self, tables: dict[str, pd.DataFrame], place: int = 0) -> pd.DataFrame:
@@ -118,7 +128,7 @@ class Scoring:
 
     @cached_property
     def profiles(self) -> Profiles | None:
-        return profiles(self.scores, self.about)
+        return profiles(self.scores[self._aspects].dropna(how="all"), self.about)
 
     def pooled(self, by: list[pd.Series]) -> pd.DataFrame:
         """Mean scores and components, and the balance of all ratings, of the items that share these values."""
