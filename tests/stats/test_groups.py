@@ -82,6 +82,11 @@ def test_permutations_under_the_null_with_gaps(adjusted):
     assert (found.familywise >= found.p).all()
 
 
+def test_a_measures_p_does_not_depend_on_the_others():
+    few, many = (Sample.of(VALUES[:, [1] * count], GROUP, 3, AGE[:, None]) for count in (1, 9))
+    assert permutation_test(few, count=300).p[0] == permutation_test(many, count=300).p[0]
+
+
 def test_intervals_of_d_cover_the_truth():
     group = np.repeat([0, 1], [8, 13])
     values = np.random.default_rng(2).normal(size=(21, 800)) - 0.8 * group[:, None]

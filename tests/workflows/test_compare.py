@@ -118,6 +118,8 @@ def test_what_cannot_be_tested_is_named():
         ({"group": "TD"}, {}, "only the group TD"),
         ({"participant": ["a", "b"] * 22}, {}, "a is in more than one group"),
         ({"years": people()["age_months"] / 12}, {"adjust": "age_months,years"}, "years follows from age_months"),
+        ({"site": np.repeat([1, 3, 2], [12, 14, 18])}, {"adjust": "site", "categorical": "site"}, "site tells some"),
+        ({"identified": False, "transcript_status": "typed", "mlu_words": np.arange(44)}, {}, "participants.csv"),
         ({"site": people()["group"] == "TD"}, {"adjust": "site"}, "site tells some groups apart"),
     ],
 )

@@ -64,6 +64,8 @@ def test_protected_groups_and_limits():
     assert losses(match(people(), max_drop="ASD=1"))["ASD"] <= 1 < free["ASD"]
     with pytest.raises(LoquelaError, match="No match exists"):
         match(people(), max_drop=2)
+    with pytest.raises(LoquelaError, match=r"No match exists.*only criterion: age in"):
+        match(people().assign(same=1), on="same,age", keep="ASD,SLI,TD")
 
 
 def test_preference_and_proportions_break_ties_only():

@@ -22,6 +22,7 @@ ParticipantOption = Annotated[
 ]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="For the random numbers.")]
 Many = list[str] | None
+CategoricalOption = Annotated[Many, typer.Option(metavar="COL,COL", help="Columns of numbers that are codes.")]
 
 
 def _say(*lines: str) -> None:
@@ -50,7 +51,7 @@ def match(
     tests: Annotated[
         Many, typer.Option(metavar="T,T", help="t, ad, levene, u, ks, fisher, chi2. Default: t,ad.")
     ] = None,
-    categorical: Annotated[Many, typer.Option(metavar="COL,COL", help="Columns of numbers that are codes.")] = None,
+    categorical: CategoricalOption = None,
     proportions: Annotated[Many, typer.Option(metavar="G=N,G=N", help="Relative sizes to stay near.")] = None,
     max_drop: Annotated[Many, typer.Option(metavar="N|G=N", help="How many may go, in all or from a group.")] = None,
     min_size: Annotated[int, typer.Option(metavar="N", help="The fewest that a group may keep.")] = 2,
@@ -108,6 +109,7 @@ def compare(
     primary: Annotated[Many, typer.Option(metavar="M,M", help="Measures to correct apart from the rest.")] = None,
     covariates: Annotated[Many, typer.Option(metavar="COL,COL", help="More columns to show the balance of.")] = None,
     adjust: Annotated[Many, typer.Option(metavar="COL,COL", help="Covariates to adjust for.")] = None,
+    categorical: CategoricalOption = None,
     scores: Annotated[Many, typer.Option(metavar="COL,COL", help="Clinical scores to correlate with.")] = None,
     pair: Annotated[Many, typer.Option(metavar="A:B", help="A planned pair, in place of all pairs.")] = None,
     merge: Annotated[Many, typer.Option(metavar="NAME=A+B", help="A merged group.")] = None,
@@ -137,6 +139,7 @@ def compare(
             primary=primary or (),
             covariates=covariates or (),
             adjust=adjust or (),
+            categorical=categorical or (),
             scores=scores or (),
             pairs=pair or (),
             merge=merge or (),

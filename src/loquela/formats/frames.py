@@ -40,9 +40,16 @@ class Frame:
     """As they were typed, the columns of floats that held ages such as 6;3, or stray text."""
 
     def problems(self, columns: Iterable[str] | None = None) -> list[Problem]:
-        """The problems of these columns, or of all."""
-        chosen = self.doubts if columns is None else dict.fromkeys(columns)
-        return [problem for column in chosen for problem in self.doubts.get(column, ())]
+        """The problems of these columns, or of all. One that many columns share is told once."""
+        alike: dict[str, list[tuple[str, Problem]]] = {}
+        for column in self.doubts if columns is None else dict.fromkeys(columns):
+            for problem in self.doubts.get(column, ()):
+                alike.setdefault(problem.cause.removeprefix(f"In the column {column}, "), []).append((column, problem))
+        told = []
+        for cause, found in alike.items():
+            shared = f"In {len(found):,} columns, {cause} They are: {', '.join(column for column, _ in found)}."
+            told += [Problem(self.file, None, shared, found[0][1].remedy)] if found[3:] else [one for _, one in found]
+        return told
 
     def find(self, name: str) -> str | None:
         """The column of this name, in any letter case and with any word separator."""

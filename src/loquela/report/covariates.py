@@ -9,12 +9,13 @@ import pandas as pd
 
 from loquela.report.html import number
 from loquela.report.plot import Plot
+from loquela.report.prose import joined
 from loquela.report.strips import strips
 from loquela.stats.groups.protocol import ALPHA
 
 _LARGE = 0.5
 _SEPARATES = 0.8
-_MOST_CAUTIONS = 6
+_MOST_CAUTIONS = 3
 _LABELS = {"age_months": "Age (months)", "age": "Age", "sex": "Sex"}
 
 
@@ -67,7 +68,7 @@ def describe_balance(
     adjusted: Sequence[str] = (),
 ) -> Balance:
     """`table` is from `covariate_balance`, and `colours` has the groups in order."""
-    balance, cautions = Balance(), []
+    balance, cautions, repairable = Balance(), [], False
     for column, rows in table.groupby("covariate", sort=False):
         name, sizes = str(column), rows["standardised_difference"].abs().fillna(0)
         unlike = rows["apart"] | (sizes > _LARGE) | (rows["p"] < ALPHA)
@@ -85,16 +86,19 @@ def describe_balance(
             text = f"{word} alone separates {a} and {b}: their values do not overlap, so any difference between them"
             text += " may be due to it. Neither matching nor adjusting can repair that."
         else:
-            text = f"{a} and {b} differ in {word.lower() if name in _LABELS else word} by {size:.1f} SD"
+            text = f"Groups {a} and {b} differ in {word.lower() if name in _LABELS else word} by {size:.1f} SD"
             text += f", and that alone separates the groups for {sorted_right} participants" * bool(sorted_right)
-            advice = "A difference between them may be due to it: match the groups, or adjust for it."
-            text += f". {'The tests adjust for it.' if name in adjusted else advice}"
-        cautions.append((not worst["apart"], name not in _LABELS, -size, text))
-        if people[name].dtype == float:
+            text += "." + " The tests adjust for it." * (name in adjusted)
+        cautions.append((not worst["apart"], name not in _LABELS, -size, text, word))
+        repairable |= not worst["apart"] and name not in adjusted
+        if people[name].dtype == float and people[name].nunique() > 2:
             balance.plots[label] = strips(
                 f"{label} by group", list(zip(colours, colours.values(), samples, strict=True)), label=label
             )
-    balance.cautions = [caution[-1] for caution in sorted(cautions)[:_MOST_CAUTIONS]]
-    if len(cautions) > _MOST_CAUTIONS:
-        balance.cautions.append(f"The groups differ in {len(cautions) - _MOST_CAUTIONS} more of their covariates.")
+    cautions.sort()
+    balance.cautions = [caution[3] for caution in cautions[:_MOST_CAUTIONS]]
+    if others := [caution[4] for caution in cautions[_MOST_CAUTIONS:]]:
+        balance.cautions.append(f"They also differ in {joined(others)}.")
+    if repairable:
+        balance.cautions.append("A difference in a measure may be due to that: match the groups, or adjust for it.")
     return balance

@@ -33,6 +33,7 @@ def compare(
     primary: Names = (),
     covariates: Names = (),
     adjust: Names = (),
+    categorical: Names = (),
     scores: Names = (),
     pairs: Sequence[str | tuple[str, str]] | str = (),
     merge: Names | Mapping[str, Sequence[str]] = (),
@@ -63,6 +64,7 @@ def compare(
         primary: Measures chosen in advance, to be corrected apart from the rest; `headline` for our headline ones.
         covariates: More columns whose balance is shown, and which are not tested as measures.
         adjust: Covariates to adjust every test for.
+        categorical: Columns of numbers that are codes, such as a site.
         scores: Clinical scores to correlate with each measure; by default a study's numeric variables.
         pairs: Planned pairs such as `"ALN:TD"`, in place of all pairs.
         merge: Merged groups such as `"ASD=ALN+ALI"`.
@@ -107,7 +109,9 @@ def compare(
         analysis, noted = analyzed(path, folder, listed(measures), allow_drafts=allow_drafts or None, **options)
         source, title = analysis.by_participant, analysis.run["settings"]["title"]
         allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
-    frame = read_frame(source, text=[group, *filter(None, [participant])]).target_rows()
+    frame = read_frame(source, text=[group, *filter(None, [participant]), *listed(categorical)]).target_rows()
+    for name in listed(categorical):
+        frame.column(name)
     group = frame.column(group)
     participant = participant_column(frame, participant, group)
     protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)

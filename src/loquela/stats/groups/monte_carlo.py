@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loquela.stats.describe import Array
-from loquela.stats.groups.sample import Sample, patterns
+from loquela.stats.groups.sample import Mask, Sample
 from loquela.stats.resampling import Indices, at_least, monte_carlo_p, permutations
 
 _CELLS_AT_ONCE = 500_000
@@ -36,22 +36,39 @@ def _by_relabelling(sample: Sample, orders: Indices) -> tuple[Array, Array]:
     return between / np.maximum(total - between, 1e-12 * total), (sample.present.sum(axis=0) - filled) / (filled - 1)
 
 
+def _restricted(orders: Indices, rows: Mask) -> Indices:
+    """Orders of these rows alone. Each cycle is followed past the other rows, so most rows move as they do in all."""
+    own = np.ascontiguousarray(orders[:, rows])
+    flat = own.reshape(-1)
+    gaps = np.flatnonzero(~rows[flat])
+    while len(gaps):
+        flat[gaps] = orders[gaps // own.shape[1], flat[gaps]]
+        gaps = gaps[~rows[flat[gaps]]]
+    return np.asarray((np.cumsum(rows) - 1)[own])
+
+
 def _by_residuals(sample: Sample, orders: Indices) -> tuple[Array, Array]:
     """The same, permuting what the covariates leave unexplained (Freedman and Lane 1983)."""
     ratios = np.full((len(orders), sample.values.shape[1]), np.nan)
     factors = np.full(sample.values.shape[1], np.nan)
-    for rows, columns in patterns(sample.values):
-        own = orders[:, rows]
-        while len((gaps := np.nonzero(~rows[own]))[0]):  # follow each cycle past the rows that have no value
-            own[gaps] = orders[gaps[0], own[gaps]]
-        own = (np.cumsum(rows) - 1)[own]
-        nuisance, added = sample.spaces(rows)
-        left = sample.centred[np.ix_(rows, columns)]
+    for rows, columns, nuisance, added in sample.parts:
+        own, left, space = (
+            _restricted(orders, rows),
+            sample.centred[np.ix_(rows, columns)],
+            np.hstack([nuisance, added]),
+        )
         left = left - nuisance @ (nuisance.T @ left)
-        explained, between = (sum((one[own] @ left) ** 2 for one in space.T) for space in (nuisance, added))
+        if len(columns) < space.shape[1]:  # moving the residuals is the same as moving the design back, and quicker
+            moved = np.empty((len(columns), *own.shape))
+            moved[:, np.arange(len(own))[:, None], own] = left.T[:, None]
+            squares = (moved @ space).T ** 2
+        else:
+            squares = np.array([one[own] @ left for one in space.T]) ** 2
         total = (left**2).sum(axis=0)
-        ratios[:, columns] = between / np.maximum(total - explained - between, 1e-12 * total)
-        factors[columns] = (rows.sum() - nuisance.shape[1] - added.shape[1]) / max(added.shape[1], 1)
+        ratios[:, columns] = squares[nuisance.shape[1] :].sum(axis=0) / np.maximum(
+            total - squares.sum(axis=0), 1e-12 * total
+        )
+        factors[columns] = (rows.sum() - space.shape[1]) / max(added.shape[1], 1)
     return ratios, factors
 
 

@@ -56,8 +56,8 @@ def fit(sample: Sample) -> Fit:
     between = np.nansum(sample.counts * means**2, axis=0)
     df = (sample.counts > 0).sum(axis=0) - 1.0
     df_error = sample.counts.sum(axis=0) - df - 1
-    for rows, columns in patterns(sample.values) if sample.adjusted else ():
-        values, (nuisance, added) = sample.centred[np.ix_(rows, columns)], sample.spaces(rows)
+    for rows, columns, nuisance, added in sample.parts if sample.adjusted else ():
+        values = sample.centred[np.ix_(rows, columns)]
         design = np.column_stack([sample.members[rows], sample.covariates[rows] - sample.covariates[rows].mean(axis=0)])
         solver = np.linalg.pinv(design, 1e-9)
         residuals[np.ix_(rows, columns)] = values - design @ (solver @ values)

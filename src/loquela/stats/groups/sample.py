@@ -71,6 +71,11 @@ class Sample:
         shifted = np.nan_to_num(self.values - np.fmin.reduce(self.values, axis=0))
         return np.asarray((shifted - shifted.sum(axis=0) / self.present.sum(axis=0).clip(1)) * self.present)
 
+    @cached_property
+    def parts(self) -> list[tuple[Mask, Indices, Array, Array]]:
+        """Each of the `patterns` with its `spaces`."""
+        return [(rows, columns, *self.spaces(rows)) for rows, columns in patterns(self.values)]
+
     def spaces(self, rows: Mask) -> tuple[Array, Array]:
         """Bases of what the mean and the covariates can explain in these rows, and of what the groups add."""
         nuisance = basis(np.column_stack([np.ones(rows.sum()), self.covariates[rows]]))

@@ -142,6 +142,8 @@ class Evaluator:
 
         Returns where it ended, and by how much the scores are still too high: 0 on success.
         """
+        if not len(self.free):
+            return keep, 1.0
         free = self.random.permutation(self.free)
         out = free[~keep[free]]
         place = (self.problem.group[out, None] == np.arange(len(most))).cumsum(axis=0).T

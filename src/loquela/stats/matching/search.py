@@ -65,7 +65,7 @@ def search(
 def _closest(problem: Matching) -> list[Test]:
     """The tests that still fail where annealing comes nearest to a match; none if it finds one."""
     annealer = Annealer(Evaluator(problem), effort=0.3)
-    if annealer.first_match() is not None:
+    if annealer.evaluator.offer(annealer.closest) or annealer.first_match() is not None:
         return []
     ratios = problem.p_values(annealer.closest) / [test.alpha for test in problem.tests]
     return [problem.tests[index] for index in np.argsort(ratios)[: max(1, int((ratios < 1).sum()))]]

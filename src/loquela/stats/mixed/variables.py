@@ -68,12 +68,9 @@ def factor(values: pd.Series, reference: str | None = None) -> Factor:
 
 def evaluate(node: Node, data: pd.DataFrame, references: Mapping[str, str]) -> Variable:
     """`data` has no missing value."""
-    column = node.parts[0].text if node.text in FACTOR and node.kind == "call" else node.text
-    if (
-        node.kind in ("name", "call")
-        and column in node.names()
-        and (node.kind == "call" or data[column].dtype != float)
-    ):
+    coded = node.kind == "call" and node.text in FACTOR
+    if coded or (node.kind == "name" and data[node.text].dtype != float):
+        (column,) = node.names()
         return factor(data[column], references.get(column))
     polynomial = node.kind == "call" and node.text == "poly"
     with np.errstate(all="ignore"):
