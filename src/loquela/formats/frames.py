@@ -53,8 +53,10 @@ class Frame:
 
     def find(self, name: str) -> str | None:
         """The column of this name, in any letter case and with any word separator."""
+        if name in self.data:
+            return name
         alike = [column for column in self.data.columns if folded(column) == folded(name)]
-        return name if name in self.data else alike[0] if len(alike) == 1 else None
+        return alike[0] if len(alike) == 1 else None
 
     def column(self, name: str) -> str:
         """As `find`, but a `UsageError` suggests the nearest names."""

@@ -1,7 +1,7 @@
 """Options of the statistical commands, as they are typed on the command line or given in Python."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 
 from loquela.formats.cells import meaning
@@ -11,11 +11,10 @@ Names = str | Sequence[str]
 """`"a,b"` or `["a", "b"]`."""
 
 
-def listed(names: Names | None, *, known: Iterable[str] = ()) -> list[str]:
+def listed(names: Names | None, *, known: Container[str] = ()) -> list[str]:
     """The distinct names. One that is `known` may hold a comma."""
-    whole = set(known)
     items = [names] if isinstance(names, str | int) else names or []
-    parts = (part for item in map(str, items) for part in ([item] if item in whole else item.split(",")))
+    parts = (part for item in map(str, items) for part in ([item] if "," in item and item in known else item.split(",")))
     return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 
