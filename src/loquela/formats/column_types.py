@@ -60,11 +60,12 @@ def type_columns(
     raw: Raw, *, is_text: Callable[[str], bool]
 ) -> tuple[pd.DataFrame, dict[str, list[Doubt]], dict[str, pd.Series]]:
     """The typed columns, the doubts about each, and the text of those whose floats do not say all that it did."""
-    floats = {str(name): values for name, values in raw.cells.items() if values.dtype.kind in "fiu"}
-    texts = {str(name): _Column(str(name), values) for name, values in raw.cells.items() if name not in floats}
+    numeric = [name for name, kind in raw.cells.dtypes.items() if kind.kind in "fiu"]
+    floats = dict(zip(map(str, numeric), raw.cells[numeric].to_numpy(float).T, strict=True))
+    texts = {name: _Column(name, raw.cells[name]) for name in raw.cells.columns if name not in floats}
     blank, header = np.ones(len(raw.cells), bool), np.full(len(raw.cells), len(texts) > 1 and not floats)
     for values in floats.values():
-        blank &= values.isna().to_numpy()
+        blank &= np.isnan(values)
     for name, column in texts.items():
         blank &= column.where({""})
         header &= column.where({name, ""})
@@ -75,10 +76,11 @@ def type_columns(
 
     counts = {name: column.counts() for name, column in texts.items() if not is_text(name)}
     readings = cells.read_columns(counts, comma_by_default=raw.comma_by_default, proven=raw.float_mark)
-    data, doubts, typed = {}, {}, {}
+    data: dict[str, NDArray[np.float64] | pd.Series] = {}
+    doubts, typed, lines = {}, {}, raw.cells.index[rows]
     for name in raw.cells.columns:
         if name in floats:
-            data[name], doubts[name] = _without_sentinels(name, floats[name].astype(float))
+            data[name], doubts[name] = _without_sentinels(name, floats[name], lines)
             continue
         column, reading = texts[name], readings.get(name)
         clean = reading.clean if reading else {"": ""}
@@ -99,7 +101,7 @@ def type_columns(
             doubts[name].append(column.doubt(set(stray), f"{cause} ({many}).", "Correct it, or leave the cell empty."))
         if any(cell not in clean for cell in counts[name]):
             typed[name] = column.spread(list(text), object)
-    return pd.DataFrame(data, raw.cells.index[rows]), {name: found for name, found in doubts.items() if found}, typed
+    return pd.DataFrame(data, lines), {name: found for name, found in doubts.items() if found}, typed
 
 
 def _numbers(name: str, counts: Counter[str], reading: cells.Reading) -> dict[str, float] | None:
@@ -116,16 +118,19 @@ def _numbers(name: str, counts: Counter[str], reading: cells.Reading) -> dict[st
     return numbers if reading.numeric and not any(map(_CODE.fullmatch, numbers)) else None
 
 
-def _without_sentinels(name: str, values: pd.Series) -> tuple[pd.Series, list[Doubt]]:
-    numbers = values.to_numpy()
+def _without_sentinels(
+    name: str, numbers: NDArray[np.float64], lines: pd.Index
+) -> tuple[NDArray[np.float64], list[Doubt]]:
+    if not (np.abs(numbers) >= 99).any():
+        return numbers, []
     suspect, infinite = np.isin(numbers, cells.SENTINELS), np.isinf(numbers)
     doubts = []
     if infinite.any():
         cause = f"In the column {name}, infinite values were read as missing ({counted(int(infinite.sum()), 'cell')})."
-        doubts.append((int(values.index[infinite.argmax()]), cause, "Check how they were calculated."))
+        doubts.append((int(lines[infinite.argmax()]), cause, "Check how they were calculated."))
     if suspect.any():
         others = numbers[~suspect & np.isfinite(numbers)]
         codes = cells.sentinels(np.unique(numbers[suspect]).tolist(), others.min(initial=0), others.max(initial=0))
-        doubts += [(int(values.index[(numbers == c).argmax()]), *cells.sentinel_doubt(name, c)) for c in sorted(codes)]
+        doubts += [(int(lines[(numbers == c).argmax()]), *cells.sentinel_doubt(name, c)) for c in sorted(codes)]
         suspect = np.isin(numbers, list(codes))
-    return values.mask(suspect | infinite) if doubts else values, doubts
+    return np.where(suspect | infinite, np.nan, numbers), doubts

@@ -57,10 +57,10 @@ def from_dataframe(source: pd.DataFrame, *, is_text: Callable[[str], bool]) -> R
     levels = [name for name in source.index.names if name is not None and name not in source.columns]
     source = (source.reset_index(levels) if levels else source).reset_index(drop=True)
     names = _names("", None, [str(name) for name in source.columns])
-    columns = {}
+    columns: dict[str, np.ndarray | pd.Series] = {}
     for name, (_, values) in zip(names, source.items(), strict=True):
         if values.dtype.kind in "fiu" and not is_text(name):
-            columns[name] = pd.Series(values.to_numpy(float, na_value=np.nan))
+            columns[name] = values.to_numpy(float, na_value=np.nan)
         else:
             codes, found = pd.factorize(values)
             columns[name] = pd.Series(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -69,8 +70,12 @@ class Frame:
         hint = f"Did you mean {' or '.join(known[key] for key in near)}?" if near else f"Its columns are: {listed}."
         raise UsageError(f"The table has no column '{name}'.", hint, file=self.file)
 
+    @cached_property
+    def _numeric(self) -> set[str]:
+        return set(self.data.columns[self.data.dtypes == np.float64])
+
     def is_numeric(self, column: str) -> bool:
-        return bool(self.data[column].dtype == float)
+        return column in self._numeric
 
     def numbers(self, column: str) -> pd.Series:
         """A column as floats, or a `LoquelaError` if it holds text."""
@@ -102,6 +107,11 @@ class Frame:
         merged = [f"{text} as {usual}" for text, usual in self._spellings(self.labels(column)).items() if text != usual]
         cause = f"In the column {column}, other spellings were read alike: {', '.join(merged[:8])}."
         return [Problem(self.file, None, cause, "Rename any that are meant to differ.")] * bool(merged)
+
+    def with_numbers(self, columns: Iterable[str]) -> Self:
+        """With these columns as `numbers`."""
+        changed = {column: self.numbers(column) for column in columns if not self.is_numeric(column)}
+        return replace(self, data=self.data.assign(**changed)) if changed else self
 
     def line(self, index: object) -> int | None:
         """The line in the file of a row of `data`."""
@@ -151,6 +161,9 @@ def write_frame(data: pd.DataFrame) -> bytes:
     """A DataFrame as our tidy CSV, without its index. Numbers keep 15 digits, and whole ones have no point."""
     columns = []
     for _, values in data.items():
+        if values.dtype == np.float64:
+            columns.append([f"{value:.15g}" if value == value else "" for value in values.tolist()])
+            continue
         codes, found = pd.factorize(values)
         columns.append(np.array([*map(grids.cell_text, found.tolist()), ""], object)[codes].tolist())
     return tidy.write_csv([str(column) for column in data.columns], zip(*columns, strict=True))

@@ -14,7 +14,9 @@ Names = str | Sequence[str]
 def listed(names: Names | None, *, known: Container[str] = ()) -> list[str]:
     """The distinct names. One that is `known` may hold a comma."""
     items = [names] if isinstance(names, str | int) else names or []
-    parts = (part for item in map(str, items) for part in ([item] if "," in item and item in known else item.split(",")))
+    parts = (
+        part for item in map(str, items) for part in ([item] if "," in item and item in known else item.split(","))
+    )
     return list(dict.fromkeys(filter(None, map(str.strip, parts))))
 
 

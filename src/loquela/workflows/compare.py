@@ -116,7 +116,9 @@ def compare(
     participant = participant_column(frame, participant, group)
     protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)
     protocol = replace(protocol, primary=_primary(frame, protocol, primary))
-    frame, problems = roles.usable(frame, protocol.measures, allow_drafts=allow_drafts)
+    frame, problems = roles.usable(
+        frame.with_numbers([*protocol.measures, *protocol.scores]), protocol.measures, allow_drafts=allow_drafts
+    )
     columns = [*protocol.measures, *protocol.covariates, *protocol.scores]
     people = People.of(frame, group, participant, columns, pool=pool)
     people.problems[:0] = noted + problems
@@ -176,9 +178,6 @@ def _columns(
         raise LoquelaError(
             "The table has no column of numbers to compare.", "Name some with --measures.", file=frame.file
         )
-    for column in (*tested, *correlated):
-        if not frame.is_numeric(column):
-            frame.data[column] = frame.numbers(column)
     usual = [column for column in known.covariates if frame.data[column].nunique() > 1]
     usual = [column for column in usual if frame.is_numeric(column) or frame.data[column].nunique() <= 30]
     return replace(

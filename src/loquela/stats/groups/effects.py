@@ -10,8 +10,8 @@ from loquela.stats.groups.oneway import pair_indices
 from loquela.stats.groups.sample import Sample, patterns
 from loquela.stats.resampling import bootstrap_weights, percentile_interval
 
-_EFFECTS_AT_ONCE = 1000
-_CELLS_AT_ONCE = 2_000_000
+_EFFECTS_AT_ONCE, _REPLICATES_AT_ONCE = 128, 250
+"""Small enough for the processor's cache."""
 
 
 def cohens_d(sample: Sample, weights: Array) -> Array:
@@ -54,15 +54,21 @@ def effect_sizes(sample: Sample, *, replicates: int, seed: int = 0) -> tuple[Arr
     people, measures = sample.values.shape
     d = cohens_d(sample, np.ones((1, people)))[0]
     low, high = np.full_like(d, np.nan), np.full_like(d, np.nan)
-    width, batch = max(1, _EFFECTS_AT_ONCE // len(d)), max(1, _CELLS_AT_ONCE // people)
+    weights = np.zeros((replicates, people), np.uint8)
+    for group in np.unique(sample.group):
+        rows = np.flatnonzero(sample.group == group)
+        for first in range(0, replicates, _REPLICATES_AT_ONCE):
+            count, stream = (
+                min(_REPLICATES_AT_ONCE, replicates - first),
+                (seed * 2**32 + first) * sample.groups + int(group),
+            )
+            weights[first : first + count, rows] = bootstrap_weights(len(rows), count, seed=stream)
+    width = max(1, _EFFECTS_AT_ONCE // len(d))
     for start in range(0, measures if replicates else 0, width):
-        part, drawn = replace(sample, values=sample.values[:, start : start + width]), []
-        for first in range(0, replicates, batch):
-            weights = np.zeros((min(batch, replicates - first), people))
-            for group in np.unique(sample.group):
-                rows, stream = sample.group == group, (seed * 2**32 + first) * sample.groups + int(group)
-                weights[:, rows] = bootstrap_weights(int(rows.sum()), len(weights), seed=stream)
-            drawn.append(cohens_d(part, weights))
-        ends = percentile_interval(np.concatenate(drawn), level=_expanded_level(part))
-        low[:, start : start + width], high[:, start : start + width] = ends
+        part = replace(sample, values=sample.values[:, start : start + width])
+        batches = np.array_split(weights, -(-replicates // _REPLICATES_AT_ONCE))
+        drawn = np.concatenate([cohens_d(part, batch.astype(np.float64)) for batch in batches])
+        low[:, start : start + width], high[:, start : start + width] = percentile_interval(
+            drawn, level=_expanded_level(part)
+        )
     return d, low, high
