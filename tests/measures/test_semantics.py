@@ -214,5 +214,21 @@ def test_semantic_clusters_need_no_list(measure):
     row = measure(
         task("apple, banana, pear, hammer, screwdriver, wrench, shirt, trousers, jacket.", task="semantic fluency"),
         measures="semantics",
+        language="en",
     )
     assert (row.fluency_count, row.fluency_clusters, row.fluency_switches, row.fluency_cluster_size) == (9, 3, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "dog cat lion tiger whale guinea pig dogs"),
+        ("de", "Hund, Katze, Löwe, Tiger, Wal, Meerschweinchen, Hunde."),
+        ("fr", "le chien, le chat, un lion, un tigre, la baleine, le hamster, les chiens."),
+        ("ko", "개, 고양이, 사자, 호랑이, 고래, 햄스터, 개."),
+    ],
+)
+def test_animals_have_their_subcategories_built_in(measure, language, text):
+    row = measure(task(text, task="fluency"), measures="semantics", language=language)
+    # dog cat | lion tiger | whale | guinea pig, dogs
+    assert (row.fluency_count, row.fluency_repeats, row.fluency_clusters, row.fluency_switches) == (6, 1, 3, 3)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from loquela.language.animals import animals
 from loquela.language.base import Language
 from loquela.language.english import ENGLISH
 from loquela.language.french import FRENCH
@@ -33,8 +34,15 @@ def language_named(name: str) -> Language | None:
 
 
 def guess_language(words: Iterable[str]) -> Language | None:
-    """The language whose commonest words make up enough of these, if there is one."""
+    """The language whose commonest words make up enough of these, if there is one.
+
+    Animals count too, since a verbal fluency task may hold nothing else.
+    """
     sample = [word.casefold() for word in words]
-    shares = {language.code: sum(map(language.is_typical, sample)) / max(len(sample), 1) for language in LANGUAGES}
+    shares = {
+        language.code: sum(language.is_typical(word) or word in animals(language.code) for word in sample)
+        / max(len(sample), 1)
+        for language in LANGUAGES
+    }
     best = max(shares, key=shares.__getitem__)
     return _BY_NAME[best] if shares[best] >= _SHARE_OF_COMMON_WORDS else None

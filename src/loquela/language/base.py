@@ -35,6 +35,8 @@ class Grammar:
     """Turns what the pipeline made of one utterance into Universal Dependencies, and mends its usual mistakes."""
     split: Callable[[str], Sequence[str]] = lambda word: (word,)
     """The syntactic words of a written one."""
+    lemmatised: bool = True
+    """Whether the pipeline's lemmas are wanted, or `revise` finds its own."""
     spell_out: Callable[[Sequence[str]], Sequence[str]] = lambda words: words
     """The words as the pipeline should see them, where it misreads a clipped form."""
     affixes: Callable[[Morph], tuple[Affix, ...]] = lambda _: ()

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -25,6 +25,7 @@ LONGEST = 200
 
 _PUNCTUATION = frozenset(",.?!")
 _BATCH = 256
+_BY_WORD = ["attribute_ruler", "lemmatizer"]
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -54,9 +55,9 @@ def analyse(texts: Sequence[Text], grammar: Grammar) -> list[tuple[Morph, ...]]:
     pieces = [[_nodes(piece, grammar) for piece in _pieces(text)] for text in texts]
     flat = [nodes for text in pieces for nodes in text]
     with _ONE_AT_A_TIME:
-        docs = pipeline.pipe((_doc(pipeline, nodes, grammar) for nodes in flat), batch_size=_BATCH)
+        docs = pipeline.pipe((_doc(pipeline, nodes, grammar) for nodes in flat), batch_size=_BATCH, disable=_BY_WORD)
         for nodes, doc in zip(flat, docs, strict=True):
-            _fill(nodes, doc)
+            _fill(nodes, doc, grammar)
             grammar.revise(nodes)
     return [_morphs(text, grammar) for text in pieces]
 
@@ -85,16 +86,33 @@ def _doc(pipeline: "Pipeline", nodes: Sequence[Node], grammar: Grammar) -> "Doc"
     return Doc(pipeline.vocab, list(grammar.spell_out([node.text for node in nodes])), sent_starts=starts)
 
 
-def _fill(nodes: list[Node], doc: "Doc") -> None:
+@lru_cache(maxsize=1 << 16)
+def _describe(name: str, lemmatised: bool, *row: int) -> tuple[str, ...]:
+    """A word's lemma, class, tag, features and relation, from what the network predicted for it.
+
+    spaCy's rules for these take a third of its time, so they run once for each different word rather than on each text.
+    """
+    from spacy.tokens import Doc
+
+    pipeline = load(name)
+    text, pos, tag, features, relation = (pipeline.vocab.strings[key] for key in row)
+    doc = Doc(
+        pipeline.vocab, [text], pos=[pos], tags=[tag], morphs=[features.strip("_")], heads=[0], deps=[relation or "dep"]
+    )
+    for step in _BY_WORD if lemmatised else ():
+        doc = pipeline.get_pipe(step)(doc)
+    return doc[0].lemma_, doc[0].pos_, tag, str(doc[0].morph), relation
+
+
+def _fill(nodes: list[Node], doc: "Doc", grammar: Grammar) -> None:
     """Copy the pipeline's analysis, less the closing mark, as one tree."""
-    strings = doc.vocab.strings
-    rows = doc.to_array(["LEMMA", "POS", "TAG", "MORPH", "DEP", "HEAD"])
+    rows = doc.to_array(["ORTH", "POS", "TAG", "MORPH", "DEP", "HEAD"])
     heads = rows[:, 5].astype("int64").tolist()
     closing = nodes.pop()
     root = None
-    for node, (lemma, pos, tag, features, relation, _), offset in zip(nodes, rows.tolist(), heads, strict=False):
-        node.lemma, node.pos, node.tag, node.relation = strings[lemma], strings[pos], strings[tag], strings[relation]
-        node.features = strings[features].strip("_")
+    for node, row, offset in zip(nodes, rows[:, :5].tolist(), heads, strict=False):
+        described = _describe(grammar.pipeline, grammar.lemmatised, *row)
+        node.lemma, node.pos, node.tag, node.features, node.relation = described
         if node.text in _PUNCTUATION:
             node.lemma, node.pos, node.features = node.text, "PUNCT", ""
         elif node.text == MASK:

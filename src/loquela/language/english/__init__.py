@@ -19,7 +19,7 @@ ENGLISH = Language(
         "the and i you it is to he she that we they this what of my it's not with have yes yeah go want"
     ).__contains__,
     morphemes=Morphemes(clan_affixes, salt_affixes, looks_inflected),
-    grammar=Grammar("en_core_web_sm", revise, split, spell_out, affixes, findings=findings),
+    grammar=Grammar("en_core_web_sm", revise, split, spell_out=spell_out, affixes=affixes, findings=findings),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=asks_wh,

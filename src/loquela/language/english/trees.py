@@ -86,7 +86,9 @@ def revise(nodes: list[Node]) -> None:
 
 def _mend_word(node: Node, nodes: Sequence[Node]) -> None:
     text = node.text.lower()
-    node.lemma = "be" if node.lemma == "'s" and node.pos in ("AUX", "VERB") else _LEMMAS.get(text, node.lemma)
+    node.lemma = _LEMMAS.get(text, node.lemma)
+    if node.lemma == "'s" and node.pos != "PART":
+        node.lemma = "we" if node.pos == "PRON" else "be"
     if node.tag == "WRB":
         node.pos = "ADV"
     elif node.tag == "MD":

@@ -18,7 +18,7 @@ GERMAN = Language(
     is_typical=words(
         "der die das und ich ist nicht ein eine wir auf mit hat den dann auch ja nein sie zu da noch"
     ).__contains__,
-    grammar=Grammar("de_core_news_sm", revise, split, spell_out, findings=findings),
+    grammar=Grammar("de_core_news_sm", revise, split, lemmatised=False, spell_out=spell_out, findings=findings),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=QUESTION_WORDS,

@@ -112,7 +112,7 @@ KOREAN = Language(
     maze_fillers=words("어 아 그 저 뭐 에"),
     stumbles=words("내가 나는 그리고 근데"),
     is_typical=lambda word: "가" <= word[:1] <= "힣",
-    grammar=Grammar("ko_core_news_md", _revise, noun_marker="case"),
+    grammar=Grammar("ko_core_news_md", _revise, lemmatised=False, noun_marker="case"),
     lexicon=LEXICON,
     asks_wh=_asks_wh,
 )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from loquela.language.animals import animals
 from loquela.language.embeddings import embed
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.semantics.content import read_given
@@ -19,8 +20,13 @@ from loquela.pretrained.store import ModelUnavailable
 
 _FEWEST = 4
 _MOST = 1000
+_MOSTLY = 0.6
 _TROYER, _NEEDS = "Troyer, Moscovitch and Winocur 1997", "a `task` of verbal fluency"
 _TOO_MANY = Missing(f"The speaker gives more than {_MOST:,} answers.", "Check that the task is one of verbal fluency.")
+_NO_SUBCATEGORIES = Missing(
+    "Outside English, clusters can be found only among animals or from a list of subcategories.",
+    "List the subcategories in content_units, or pass --language if the task is in English.",
+)
 
 # fmt: off
 MEASURES = (
@@ -55,18 +61,21 @@ def observe(sample: Sample) -> tuple[Trial | Missing, dict[str, Column]]:
         return PROMPTED if sample.transcript.format == "prompt" else NO_WORDS, {}
     by_letter = kind_of_fluency(sample.given) == PHONEMIC
     units = read_units(sample.given.get("content_units", ""))
-    known = {wording.lower() for unit in units for wording in unit.wordings}
+    listed = animals(sample.language.code)
+    known = {wording.lower() for unit in units for wording in unit.wordings} or listed.keys()
     said = answers(sample.utterances, sample.language, letter=by_letter, known=known)
     if len(said) > _MOST:
         return _TOO_MANY, {}
     roots = _roots(said, sample)
     letter = _plain(letter_of(sample.given))
-    valid = [root for root, word in zip(roots, said, strict=True) if _starts_with(word, letter)]
+    valid = [root for root, word in zip(roots, said, strict=True) if _plain(word).startswith(letter)]
     if by_letter:
         runs: list[int] | Missing = _runs([_sounds(word) for word in said])
     elif units:
         members = [set(_roots(unit.wordings, sample)) for unit in units]
-        runs = _runs([{number for number, listed in enumerate(members) if root in listed} for root in roots])
+        runs = _runs([{number for number, member in enumerate(members) if root in member} for root in roots])
+    elif sum(root in listed for root in roots) >= _MOSTLY * len(said):
+        runs = _runs([set(listed.get(root, ())) for root in roots])
     else:
         runs = _by_meaning(roots, sample)
     counts = len(set(valid)), len(valid) - len(set(valid))
@@ -81,17 +90,14 @@ def _roots(words: Sequence[str], sample: Sample) -> list[str]:
     roots = []
     for word, line in zip(words, read, strict=True):
         morphs = [m for utterance in line for m in spoken_morphs(utterance) if not (m.joined and m.pos == "ADP")]
-        roots.append(" ".join(morph.lemma for morph in morphs).lower() or word.lower())
+        listed = word.lower() in animals(sample.language.code)
+        roots.append((word if listed or not morphs else " ".join(morph.lemma for morph in morphs)).lower())
     return roots
 
 
 def _plain(word: str) -> str:
     """With no accents, and with Hangul as its letters."""
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", word.lower()))
-
-
-def _starts_with(word: str, letter: str) -> bool:
-    return _plain(word).startswith(letter)
 
 
 def _sounds(word: str) -> set[Any]:
@@ -115,8 +121,10 @@ def _runs(categories: Sequence[set[Any]]) -> list[int]:
 
 
 def _by_meaning(roots: Sequence[str], sample: Sample) -> list[int] | Missing:
-    """Neighbours are related if they are more alike than the trial's different answers are on average."""
+    """Neighbours are related if they lie on the same side of the trial's average answer."""
     different = list(dict.fromkeys(roots))
+    if sample.language.code != "en":  # the encoder's single words are little better than chance in the others
+        return _NO_SUBCATEGORIES
     if len(different) < _FEWEST:
         return too_few(_FEWEST, "different answers")
     try:
@@ -124,11 +132,12 @@ def _by_meaning(roots: Sequence[str], sample: Sample) -> list[int] | Missing:
     except ModelUnavailable as error:
         sample.lacking.append(error)
         return Missing(error.problem.cause, error.problem.remedy)
+    vectors = vectors - vectors.mean(axis=0)  # what the whole category shares tells nothing
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     alike = vectors @ vectors.T
-    usual = float(np.mean(alike[np.triu_indices(len(different), 1)]))
     runs = [1]
     for first, second in pairwise(map(different.index, roots)):
-        if alike[first, second] > usual:
+        if alike[first, second] > 0:
             runs[-1] += 1
         else:
             runs.append(1)
