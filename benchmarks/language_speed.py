@@ -1,5 +1,6 @@
 """The language and interaction families against spaCy's parse alone, and their time at ten times the length."""
 
+import gc
 import re
 import shutil
 import tempfile
@@ -21,6 +22,7 @@ OWN_MORPHOLOGY = re.compile(r"^%(?:mor|gra|wor):.*\n(?:\t.*\n)*", re.MULTILINE)
 
 def seconds(job: Callable[[], object]) -> float:
     """Processor time, with the models loaded."""
+    gc.collect()
     start = time.process_time()
     job()
     return time.process_time() - start

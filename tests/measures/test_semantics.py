@@ -232,3 +232,9 @@ def test_animals_have_their_subcategories_built_in(measure, language, text):
     row = measure(task(text, task="fluency"), measures="semantics", language=language)
     # dog cat | lion tiger | whale | guinea pig, dogs
     assert (row.fluency_count, row.fluency_repeats, row.fluency_clusters, row.fluency_switches) == (6, 1, 3, 3)
+
+
+def test_babble_has_no_meaning(measure):
+    row = measure({"a.cha": chat(*(f"CHI: ba{n}@b dada@u gugus@b ." for n in range(8)))}, measures="language,semantics")
+    assert (row.mlu_morphemes, row.nouns) == (3, 0)
+    assert row[["local_coherence", "word_frequency_zipf"]].isna().all()

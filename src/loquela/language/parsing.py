@@ -10,7 +10,7 @@ from loquela.language.parser import Text
 from loquela.memory import Memory
 from loquela.pretrained.spacy_pipelines import PIPELINES
 from loquela.problems import LoquelaError
-from loquela.transcript import Ending, Kind, Morph, Transcript, Utterance
+from loquela.transcript import Ending, Kind, Morph, Token, Transcript, Utterance
 
 _CLOSING = {Ending.QUESTION: "?", Ending.EXCLAMATION: "!"}
 _KEPT_TEXTS = 20_000
@@ -46,6 +46,11 @@ def parse_missing(transcript: Transcript, language: Language, *, memory: Memory 
     parsed = iter(_parse(bare, language, memory))
     merged = (u if done else next(parsed) for u, done in zip(transcript.utterances, tagged, strict=True))
     return replace(transcript, utterances=tuple(merged))
+
+
+def is_babble(token: Token) -> bool:
+    """CHAT's babbling, word play, sounds and phonetic spellings count as words, but mean nothing that we can know."""
+    return token.form in ("b", "u", "wp", "o") and not token.target
 
 
 def is_corrected(utterance: Utterance) -> bool:
@@ -98,14 +103,16 @@ def _parse(utterances: Sequence[Utterance], language: Language, memory: Memory) 
         found = dict(zip(texts, analyses, strict=True))
     parsed = list(utterances)
     for index, (slots, text) in wanted.items():
-        tokens = parsed[index].tokens
-        morphs = (
-            replace(morph, token=slot, omitted=tokens[slot].kind is Kind.OMITTED)
-            for morph in found.get(text, ())
-            for slot in [slots[morph.token or 0]]
-        )
+        morphs = (_tied(morph, slots[morph.token or 0], parsed[index]) for morph in found.get(text, ()))
         parsed[index] = replace(parsed[index], morphology=tuple(morphs))
     return parsed
+
+
+def _tied(morph: Morph, slot: int, utterance: Utterance) -> Morph:
+    token = utterance.tokens[slot]
+    if token.form and is_babble(token):
+        return replace(morph, token=slot, lemma=morph.text, pos="X", affixes=(), features="", segments=())
+    return replace(morph, token=slot, omitted=token.kind is Kind.OMITTED)
 
 
 def _analyse(texts: Sequence[Text], grammar: Grammar) -> list[tuple[Morph, ...]]:

@@ -1,6 +1,6 @@
 """A parsed utterance, as a tree that is easy to walk."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from loquela.transcript import Morph, Utterance
@@ -19,14 +19,14 @@ class Word:
     relation: str
     """Without its subtype: `nsubj` for `nsubj:pass`."""
     morph: Morph
-    head: "Word | None" = None
-    dependents: list["Word"] = field(default_factory=list)
+    head: "Word | None"
+    dependents: list["Word"]
 
     def has(self, feature: str) -> bool:
         return feature in self.morph.features
 
     def below(self, *relations: str) -> list["Word"]:
-        return [word for word in self.dependents if word.relation in relations]
+        return [word for word in self.dependents if word.relation in relations] if self.dependents else []
 
     @property
     def finite(self) -> bool:
@@ -45,7 +45,7 @@ class Word:
 def read_tree(utterance: Utterance) -> list[Word]:
     """Its morphs in order, commas and omitted words included."""
     words = [
-        Word(index, (m.text or m.lemma).lower(), m.lemma.lower(), m.pos, m.relation.partition(":")[0], m)
+        Word(index, (m.text or m.lemma).lower(), m.lemma.lower(), m.pos, m.relation.partition(":")[0], m, None, [])
         for index, m in enumerate(utterance.morphology)
     ]
     for word in words:

@@ -34,12 +34,26 @@ def count(utterance: Utterance, convention: str, rules: Morphemes | None) -> Cou
 
 def is_counted(utterance: Utterance, convention: str) -> bool:
     """Whether the utterance counts for length, and so for grammar."""
-    return count(utterance, convention, None).in_mlu
+    skipped = utterance.set_apart if utterance.marks else ()
+    worded = False
+    for index, token in enumerate(utterance.tokens):
+        if index not in skipped:
+            if token.kind in _UNCLEAR:
+                return False
+            if not worded and token.kind is Kind.WORD:
+                worded = convention != "clan" or any(word not in _NOT_IN_CLAN_MLU for word in _as_written(token))
+    if convention == "clan":
+        return worded and not any(mark.note == "mlue" for mark in utterance.marks)
+    return worded and utterance.complete
+
+
+def _as_written(token: Token) -> list[str]:
+    return [f"{token.text}@{token.form}"] if token.form and not token.target else token.intended
 
 
 def own_rule_morphemes(utterance: Utterance) -> int | None:
     """In a language for which the conventions have no rule: the parser's segments, or its words and their affixes."""
-    morphs = [morph for morph in utterance.morphology if morph.spoken]
+    morphs = [morph for morph in utterance.morphology if morph.spoken and not (morph.joined and morph.pos == "X")]
     return sum(len(morph.segments) or 1 + len(morph.affixes) for morph in morphs) if morphs else None
 
 
@@ -47,17 +61,12 @@ def _as_clan(
     utterance: Utterance, words: list[tuple[int, Token]], intelligible: bool, rules: Morphemes | None
 ) -> Count:
     """Targets stand for what was produced, and every utterance adds to the vocabulary."""
-    types = [
-        f"{word}@{token.form}" if token.form and not token.target else word
-        for _, token in words
-        for word in token.intended
-    ]
+    types = [word for _, token in words for word in _as_written(token)]
     length = sum(word not in _NOT_IN_CLAN_MLU for word in types)
     morphemes = None
     if rules and utterance.morphology:
         morphemes = sum(1 + len(rules.clan(word, morphs)) for word, morphs in _written_words(utterance))
-    excluded = any(mark.note == "mlue" for mark in utterance.marks)
-    return Count(intelligible and length > 0 and not excluded, length, morphemes, types, intelligible)
+    return Count(is_counted(utterance, "clan"), length, morphemes, types, intelligible)
 
 
 def _as_salt(
@@ -75,7 +84,7 @@ def _as_salt(
                 morphemes += len(affixes)
                 if morphs[0].token is not None and (affixes or slashed):
                     roots[morphs[0].token] = morphs[0].lemma
-    analysed = intelligible and utterance.complete and bool(words)
+    analysed = is_counted(utterance, "salt")
     types = [root.casefold() for root in roots.values()] if analysed else []
     return Count(analysed, len(words), morphemes, types, intelligible)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from loquela.language.parsing import is_babble
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Kind, Morph, Transcript, Utterance
@@ -76,13 +77,13 @@ def spoken_morphs(utterance: Utterance) -> list[Morph]:
     return [m for m in utterance.morphology if m.spoken and (m.token is None or tokens[m.token].kind is Kind.WORD)]
 
 
-def body(utterance: Utterance) -> list[str]:
+def body(utterance: Utterance, *, babble: bool = True) -> list[str]:
     """The words outside mazes as they were meant, in lower case."""
     skipped = utterance.set_apart if utterance.marks else ()
     return [
         word
         for index, token in enumerate(utterance.tokens)
-        if token.kind is Kind.WORD and index not in skipped
+        if token.kind is Kind.WORD and index not in skipped and (babble or not is_babble(token))
         for word in (token.target or token.text).lower().split()
     ]
 

@@ -40,7 +40,7 @@ _CREDITS = {"Q4": "Q2", "Q8": "Q2", "Q7": "Q5"}
 
 
 def structures(tree: Sequence[Word], *, question: bool) -> set[tuple[str, str]]:
-    words = [word for word in tree if word.morph.spoken]
+    words = [word for word in tree if word.morph.spoken and word.pos != "X"]
     found = set(_whole(words, question))
     for word in words:
         rules = _nominal if word.pos in NOMINAL else _verbal if word.pos in VERBAL else _other

@@ -35,12 +35,13 @@ _SPELLINGS = {
 
 def clan_affixes(word: str, morphs: Sequence[Morph]) -> Sequence[Affix]:
     """At most one of: plural, possessive, regular past, present participle, contracted auxiliary, contracted "not"."""
-    word, host = word.lower(), morphs[0]
+    host = morphs[0]
     for morph in morphs:
         for affix in morph.affixes:
             if affix in _COUNTED_BY_CLAN or (affix is Affix.CONTRACTED_VERB and _is_subject_and_auxiliary(host, morph)):
                 return [affix]
     if not host.pos:  # from SALT, whose transcribers leave these whole
+        word = word.lower()
         return [Affix.PLURAL] if word in _IRREGULAR_PLURALS else [Affix.NEGATION] * word.endswith("n't")
     return []
 
@@ -54,10 +55,10 @@ def _is_subject_and_auxiliary(host: Morph, verb: Morph) -> bool:
 
 def salt_affixes(word: str, morphs: Sequence[Morph]) -> Sequence[Affix]:
     """The regular inflections and contractions that can be heard in the word (Brown 1973)."""
-    word, host = word.lower(), morphs[0]
-    affixes = [affix for morph in morphs for affix in morph.affixes]
-    if not host.pos:
+    host, affixes = morphs[0], [affix for morph in morphs for affix in morph.affixes]
+    if not host.pos or not affixes:
         return affixes
+    word = word.lower()
     if word in _NEVER_SLASHED or host.pos == "DET":
         return []
     if host.lemma in ("be", "have", "do") and Affix.THIRD_SINGULAR in affixes:

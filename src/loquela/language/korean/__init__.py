@@ -100,7 +100,7 @@ def _asks_wh(said: Sequence[str]) -> bool:
     embedded = said[-1].startswith(("알아", "알지", "아니", "아세", "몰라", "기억")) and any(
         w.endswith("지") for w in said[:-1]
     )
-    return not embedded and any(word == "누가" or _QUESTION_WORD.match(word) for word in said)
+    return not embedded and any(_QUESTION_WORD.match(word) for word in said)
 
 
 KOREAN = Language(

@@ -92,7 +92,8 @@ def observe(sample: Sample) -> tuple[dict[str, float] | Missing, dict[str, Colum
         tally["stop_words"] = sum(stops[word] for word in words)
     if frequencies(language.code):
         masked = any(token.masked for utterance, _ in said for token in utterance.tokens)
-        values = [zipf(word, language.code) for word in words if not (masked and word == MASK.lower())]
+        real = (word for utterance, _ in said for word in body(utterance, babble=False))
+        values = [zipf(word, language.code) for word in real if not (masked and word == MASK.lower())]
         tally |= {"listed": len(values), "zipf": sum(values), "rare": sum(value < _RARE_BELOW for value in values)}
     return tally, {}
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from loquela.formats.prose import read_prose
 from loquela.language import Language
-from loquela.language.parsing import intended, parse
+from loquela.language.parsing import intended, is_babble, parse
 from loquela.measures.declaration import Missing, Sample
 from loquela.measures.language.vocabulary import stop_words
 from loquela.measures.wording import NO_WORDS, PROMPTED, body, parsed, spoken_morphs
@@ -15,9 +15,10 @@ _CONTENT = ("NOUN", "VERB", "ADJ", "ADV")
 
 def sentence(utterance: Utterance, language: Language, *, fewest: int = 2) -> str:
     """The intended text; empty if it has fewer words than that besides yes, oh and the like."""
-    if sum(word not in language.lexicon.routine for word in body(utterance)) < fewest:
+    if sum(word not in language.lexicon.routine for word in body(utterance, babble=False)) < fewest:
         return ""
-    *words, closing = intended(utterance)[1]
+    slots, (*said, closing) = intended(utterance)
+    words = [word for slot, word in zip(slots, said, strict=True) if not is_babble(utterance.tokens[slot])]
     return " ".join(words).replace("_", " ").replace("+", " ").replace(" ,", ",") + closing
 
 
@@ -35,7 +36,7 @@ def content_words(utterance: Utterance, language: Language, *, names: bool = Fal
     """The lemmas of nouns, verbs, adjectives and adverbs; with no parser, the forms that are no stop words."""
     if not language.grammar:
         masked = MASK.lower() if any(token.masked for token in utterance.tokens) else ""
-        return [word for word in body(utterance) if word not in stop_words(language.code) and word != masked]
+        return [w for w in body(utterance, babble=False) if w not in stop_words(language.code) and w != masked]
     return [
         morph.lemma.lower()
         for morph in spoken_morphs(utterance)

@@ -37,7 +37,7 @@ def _topics(person: Participant, rows: Sequence[Row]) -> Iterator[Topic]:
     )
     asked = [(a, b) for a, b in pairwise(rows) if a.table is b.table and not a.own and a["sentence_type"] in QUESTIONS]
     asked.sort(key=lambda pair: pair[0]["sentence_type"] != "wh")
-    quotes = [(a["text"], b["text"]) for a, b in asked if b.own][:3]
+    quotes = [(a["text"], b["text"]) for a, b in asked if b.own and "xxx" not in b["text"]][:3]
     quotes += [(a["text"], "(the partner goes on)") for a, b in asked if not b.own][:2]
     yield Topic("Questions", text, ("Partner's question", "Reply"), quotes)
     text = say(

@@ -14,6 +14,7 @@ from loquela.study.results import Participant, Results
 
 _FEWEST_AGES = 5
 _CLAUSES_LISTED = 300
+_UNUSED_LISTED = 8
 _NOTE = (
     "Grammar is analysed by a program, which errs most on unusual sentences. Read the utterances before you rely on a "
     "figure."
@@ -65,8 +66,7 @@ def _words(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
         "Of the {word_tokens} words, {word_types} are different.",
-        "There are {noun_types} different nouns, {verb_types} verbs and {adjective_types} adjectives.",
-        "In a run of 42 words picked at random, the share of different ones is {hdd}.",
+        "Different nouns: {noun_types}. Verbs: {verb_types}. Adjectives: {adjective_types}.",
     )
     kinds = person.measured.figures.get("kinds_of_word", {})
     listed = [(kind, ", ".join(f"{word} ({n})" for word, n in found) or "none") for kind, found in kinds.items()]
@@ -76,7 +76,7 @@ def _words(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
 def _grammar(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
-        "An utterance with a verb has {clause_density} clauses on average.",
+        "The average number of clauses in a sentence is {clause_density}.",
         "{subordinate_clauses_pct}% of the clauses depend on another.",
         "{verbless_utterances_pct}% of the utterances are only a word or phrase.",
     )
@@ -86,7 +86,7 @@ def _grammar(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     )
     text = say(
         person,
-        "{finite_verb_contexts} clauses call for a verb that shows tense or agreement.",
+        "Clauses that call for a verb with tense or agreement: {finite_verb_contexts}.",
         "{finite_verb_morphology_pct}% of them have one; in {tense_omissions_pct}% an ending, a helper or a form of "
         "“be” seems to be left out.",
     )
@@ -101,7 +101,7 @@ def _grammar(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     if items := person.measured.figures.get("ipsyn"):
         unused = [ITEMS[item] for item, (points, _) in items.items() if not points and item[0] != "Q"]
         text = say(person, "The Index of Productive Syntax is {ipsyn} of 118, from {ipsyn_utterances} utterances.")
-        text += f" Apart from questions and negations, these were not heard: {'; '.join(unused)}." * bool(unused)
+        text += f" Among the structures that were not heard: {'; '.join(unused[:_UNUSED_LISTED])}." * bool(unused)
         table = [(item, ITEMS[item], points, example) for item, (points, example) in items.items()]
         yield Topic("Range of structures", text, ("Item", "Structure", "Points", "First example"), table, "Score sheet")
 
@@ -113,10 +113,10 @@ def _placement(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     usual = ("main second", "main first", "subordinate final")
     text = say(
         person,
-        "In main clauses the finite verb is second {main_verb_second} times, first {main_verb_first} times, third "
-        "{main_verb_third} times and last {main_verb_final} times.",
-        "In subordinate clauses it is last {subordinate_verb_final} times, second {subordinate_verb_second} times and "
-        "first {subordinate_verb_first} times.",
+        "Main clauses with the finite verb second: {main_verb_second}; first: {main_verb_first}; third: "
+        "{main_verb_third}; last: {main_verb_final}.",
+        "Subordinate clauses with the verb last: {subordinate_verb_final}; second: {subordinate_verb_second}; first: "
+        "{subordinate_verb_first}.",
     )
     listed = [(*kind.split(), words) for kind, words in clauses if kind not in usual]
     header = ("Clause", "Verb", "Words, with the finite verb in brackets")
@@ -134,12 +134,12 @@ def _fluency(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
         "Revisions: {revisions}.",
         "While talking, the speaker says {words_per_minute} words a minute.",
     )
-    mazed = most((row for row in own if row["mazes"]), lambda row: row["mazes"], 3)
+    mazed = most((row for row in own if row["mazes"] and row["words"]), lambda row: row["mazes"], 3)
     yield Topic("Fluency", text, ("Mazes", "Utterances with the most"), [(row["mazes"], row["text"]) for row in mazed])
     unclear = most(
         (row for row in own if "xxx" in row["text"] or "yyy" in row["text"]), lambda row: row["words"] or 0, 3
     )
-    text = say(person, "The transcriber understood all of {intelligibility_pct}% of the utterances.")
+    text = say(person, "In {intelligibility_pct}% of the utterances, the transcriber understood every word.")
     yield Topic(
         "Intelligibility", text, ("Utterances with something unclear, written xxx",), [(r["text"],) for r in unclear]
     )

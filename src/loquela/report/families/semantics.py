@@ -18,8 +18,7 @@ def participant_section(participant: Participant) -> Markup:
 def _discourse(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
-        "One utterance follows the last with a similarity of {local_coherence}, where unrelated sentences have about "
-        "0.1.",
+        "One utterance follows the last with a similarity of {local_coherence}; unrelated sentences have about 0.1.",
         "{noun_overlap_pct}% take up a noun from the one before.",
     )
     steps = [row for row in own if row["local_coherence"] is not None]
@@ -30,7 +29,7 @@ def _discourse(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     def earlier(row: Row) -> object:
         return row.previous(lambda r: r["global_coherence"] is not None and r["activity"] == row["activity"])["text"]
 
-    quotes = [(round(row["local_coherence"], 2), earlier(row), row["text"]) for row in ends if len(steps) >= len(ends)]
+    quotes = [(row["local_coherence"], earlier(row), row["text"]) for row in ends if len(steps) >= len(ends)]
     yield Topic("Staying on topic", text, ("Similarity", "The closest and the widest steps, from", "to"), quotes)
     text = say(
         person, "{unexpected_words_pct}% of the content words are ones that hardly anyone in the reference group used."
@@ -60,7 +59,7 @@ def _task(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
             "Digressions",
             text,
             ("Similarity", "The farthest"),
-            [(round(r["source_similarity"], 2), r["text"]) for r in far],
+            [(r["source_similarity"], r["text"]) for r in far],
         )
     quoted = {name: row["text"] for row in reversed(own) for name in (row["units_mentioned"] or "").split("; ")}
     units = [

@@ -1,10 +1,13 @@
 """The measures of length, diversity, fluency, coded errors and rate."""
 
 from loquela.measures.declaration import Measure
-from loquela.measures.wording import PARSED
 
 _CLAN, _SALT, _BROWN = "MacWhinney 2000", "Miller and Iglesias, SALT", "Brown 1973"
-_MORPHOLOGY, _VERBATIM, _CODES = "morphology", "a verbatim transcript", "errors marked as in CHAT or SALT"
+_MORPHOLOGY, _VERBATIM, _CODES = (
+    "%mor, slashes or the parser",
+    "a verbatim transcript",
+    "errors marked as in CHAT or SALT",
+)
 _FIFTY = "50 words"
 
 # fmt: off
@@ -21,7 +24,6 @@ MEASURES = (
     Measure("mlu_morphemes", "Utterance length in morphemes", "morphemes",
             "Mean length in morphemes. CLAN gives a word at most one extra morpheme and none for third-person -s; "
             "SALT follows Brown's count. German, Korean and French have one rule each.", _BROWN, _MORPHOLOGY,
-            languages=PARSED,
             headline="The same, also counting endings such as plurals and past tenses."),
     Measure("word_tokens", "Total words", "count",
             "Words outside mazes: in all utterances for CLAN, in the utterances counted for length for SALT.",

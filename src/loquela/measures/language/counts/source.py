@@ -12,7 +12,7 @@ from loquela.transcript import Transcript
 
 _NO_RULES = Missing(
     "Morphemes are counted in English, German, French and Korean, and in other languages from SALT's slashes.",
-    "Use length in words, or slash morphemes in a SALT transcript and pass --convention salt.",
+    "Pass --language if it is one of those. Else slash morphemes in a SALT transcript, or use length in words.",
 )
 
 
