@@ -4,10 +4,14 @@ import math
 
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from samples import causes, chat
 
-from loquela.language import parser, parsing
-from loquela.measures.families import parts_of
+from loquela.formats.chat.reader import read_chat
+from loquela.language import language_named, parser, parsing
+from loquela.measures.declaration import Missing, Sample
+from loquela.measures.families import PARTS, parts_of
+from loquela.measures.wording import DRAFTED
 from loquela.pretrained.store import ModelUnavailable
 
 STORY = [
@@ -157,3 +161,30 @@ def test_without_the_model_the_counts_survive_and_the_rest_follows_later(analyze
     assert (row.word_tokens, pd.isna(row.mlu_morphemes), pd.isna(row.clause_density)) == (28, True, True)
     assert "en_core_web_sm is not on this computer" in causes(result)
     assert analyze(files, measures="language").by_recording.iloc[0].clause_density == 1.4
+
+
+def sample_of(text, **changes):
+    """With changes to the last utterance."""
+    transcript = read_chat(text)
+    *earlier, last = transcript.utterances
+    changed = replace(transcript, utterances=(*earlier, replace(last, **changes)))
+    return Sample(changed, "CHI", language_named("en"), "clan", Missing("", ""), morphology="mor")
+
+
+def values(part, sample):
+    evidence, _ = PARTS[part].observe(sample)
+    return evidence if isinstance(evidence, Missing) else PARTS[part].pool([evidence])
+
+
+def test_an_utterance_that_a_person_retyped_is_parsed_among_the_transcripts_own():
+    text = chat(*["CHI: dog .", "%mor: n|dog ."] * 4, "CHI: the cats jumped .")
+    assert values("counts", sample_of(text))["mlu_morphemes"] == 1  # as CLAN, which passes over an untagged line
+    assert values("counts", sample_of(text, line=None))["mlu_morphemes"] == 9 / 5
+
+
+def test_a_draft_gives_no_counts_of_what_a_recogniser_tidies_away():
+    sample = sample_of(chat(*STORY), drafted=True)
+    found = values("counts", sample) | values("grammar", sample)
+    withheld = ["filled_pauses", "mazes", "revisions", "errors", "intelligibility_pct", "finite_verb_morphology_pct"]
+    assert {found[name] for name in withheld} == {values("fillers", sample)} == {DRAFTED}
+    assert found["clause_density"] == 1.4

@@ -159,3 +159,9 @@ def test_an_echo_that_copies_the_melody_an_octave_up(sign, r, distance):
     found = conversation([(rise, -20)] * 3, [(sign * rise, -20)] * 3, lines)
     assert (found["echo_pitch_r"], found["echo_pitch_distance_st"]) == pytest.approx((r, distance), abs=0.1)
     assert isinstance(found["reply_pitch_r"], Missing)
+
+
+def test_each_activity_is_measured_alone(analyze):
+    lines = ["@G:\tplay", "EXA: go .", "CHI: a big red ball .", "@G:\tbook", "EXA: see the cat .", "CHI: cat ."]
+    table = analyze({"a.cha": chat(*lines)}, measures="interaction", by_activity=True).by_activity
+    assert dict(zip(table.activity, table.share_of_words_pct, strict=True)) == {"play": 80, "book": 25}

@@ -35,8 +35,8 @@ def load(name: str) -> "Pipeline":
     folder = PIPELINES[name].get()
     import spacy
 
-    if "loquela.none" not in spacy.registry.tokenizers:
-        spacy.registry.tokenizers.register("loquela.none", func=lambda: lambda pipeline: None)
+    if "loquela.none" not in spacy.util.registry.tokenizers:
+        spacy.util.registry.tokenizers.register("loquela.none", func=lambda: lambda pipeline: None)
     try:
         config = spacy.util.load_config(folder / "config.cfg")
         config["nlp"]["tokenizer"] = {"@tokenizers": "loquela.none"}  # French's takes seconds to compile

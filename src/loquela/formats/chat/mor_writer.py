@@ -36,7 +36,7 @@ def _without_omitted(morphs: Sequence[Morph]) -> tuple[Morph, ...]:
             orphans = sorted((n for n in kept if kept[n].head == position), key=lambda n: kept[n].pos == "PUNCT")
             kept |= {n: replace(kept[n], head=orphans[0]) for n in orphans[1:]}
             kept |= {n: replace(kept[n], head=gone.head, relation=gone.relation) for n in orphans[:1]}
-    numbers: dict[int | None, int] = {0: 0} | {old: new for new, old in enumerate(kept, 1)}
+    numbers: dict[int | None, int] = {old: new for new, old in enumerate([0, *kept])}
     return tuple(replace(morph, head=numbers.get(morph.head)) for morph in kept.values())
 
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from loquela.language import Language
 from loquela.language.base import Lexicon
@@ -47,7 +48,7 @@ MEASURES = (
 # fmt: on
 
 
-class Echo(NamedTuple):
+class Echo(Struct, frozen=True):
     index: int
     kind: str
     """Empty for an utterance that has words and repeats nothing."""

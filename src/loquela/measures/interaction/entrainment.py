@@ -99,7 +99,7 @@ def _follows(before: Utterance, after: Utterance) -> bool:
 
 def _voiced(sample: Sample, tracks: Tracks) -> dict[int, Frames]:
     """Each speaker's own voiced frames in each utterance that has enough of them."""
-    found = {}
+    found: dict[int, Frames] = {}
     for speaker in dict.fromkeys(utterance.speaker for utterance in sample.transcript.utterances):
         stretches = own_frames(dataclasses.replace(sample, speaker=speaker, exclude=()), tracks)
         if not isinstance(stretches, Missing):

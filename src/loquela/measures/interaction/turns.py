@@ -117,7 +117,7 @@ def observe(sample: Sample) -> tuple[Turns | Missing, dict[str, Column]]:
 
 def _lacking(said: Sequence[Numbered], speaker: str, gaps: Sequence[float]) -> dict[str, Missing]:
     sides = [[u for _, u in said if (u.speaker == speaker) is own] for own in (True, False)]
-    lacking = {}
+    lacking: dict[str, Missing] = {}
     if any(2 * sum(u.has(Kind.UNTRANSCRIBED) for u in side) > len(side) for side in sides):
         lacking |= dict.fromkeys(("words", "questions"), _NO_TEXT)
     elif 2 * sum(u.ending is Ending.UNMARKED for _, u in said) > len(said):
