@@ -4,6 +4,7 @@ import getpass
 import mimetypes
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -25,13 +26,21 @@ MAX_REQUEST_BYTES = 4 * 2**20
 _STATIC = Path(__file__).with_name("static")
 
 
+class _Static(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        """Their addresses hold the launch's token, so a browser may keep them."""
+        response = super().file_response(*args, **kwargs)
+        response.headers["cache-control"] = "private, max-age=86400, immutable"
+        return response
+
+
 def create_app(bench: Bench | None, tokens: Tokens) -> FastAPI:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain, which browsers will not run
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.state.bench, app.state.tokens, app.state.login = bench, tokens, _login()
     for module in (sound, transcript, work, study, annotation, files):
         app.include_router(module.router)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    app.mount("/static", _Static(directory=_STATIC))
     app.add_api_route("/", lambda: FileResponse(_STATIC / "index.html"), response_model=None)
     for kind in (LoquelaError, Conflict, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)

@@ -43,9 +43,9 @@ class Line(Struct, frozen=True):
     @property
     def labelled(self) -> Utterance:
         """The utterance, marked with the labels that the measures know and that most of its annotators gave."""
-        votes = Counter(tag for reading in self.readings for tag in reading.tags if tag.label in _MODEL_LABELS)
-        if not votes:
+        if not self.readings:
             return self.utterance
+        votes = Counter(tag for reading in self.readings for tag in reading.tags if tag.label in _MODEL_LABELS)
         known = {(mark.label, mark.start, mark.stop) for mark in self.utterance.marks}
         agreed = [(Label(tag.label), tag.start, tag.stop) for tag, n in votes.items() if 2 * n > len(self.readings)]
         added = (Mark(*mark) for mark in agreed if mark not in known)

@@ -12,7 +12,7 @@ const ARRAYS = { voice: Int16Array, hum: Int16Array, picture: Uint8Array, pitch:
 export class Sound extends EventTarget {
   constructor(store, signal) {
     super();
-    Object.assign(this, { store, signal, duration: 0, error: "", chunks: new Map(), slow: 0 });
+    Object.assign(this, { store, signal, duration: 0, error: "", chunks: new Map() });
     store.on("change", () => this.forgetChanged(), signal);
     this.ready = this.measure();
   }

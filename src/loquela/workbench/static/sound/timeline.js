@@ -2,19 +2,23 @@
 
 import { clamp, h, toast } from "../dom.js";
 import { LANES, WAVE, drawPitch, drawRuler, drawSpectrogram, drawUtterance, drawWave, shade } from "./drawing.js";
+import { CHUNK_S } from "./sound.js";
 
 const [NARROWEST_S, WIDEST_S] = [0.5, 60];
 const GRIP_PX = 6;
 const OVERVIEW_PX = 20;
 const MOST_LANES = 4;
 
-function sized(canvas, height) {
-  const width = canvas.clientWidth;
-  canvas.style.height = `${height}px`;
-  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(pen, { font: `11px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle" });
+/** A cleared pen that draws in the page's pixels. */
+function sized(canvas, width, height) {
+  const [pen, size] = [canvas.getContext("2d"), [width, height, devicePixelRatio].join()];
+  if (canvas.size !== size) {
+    canvas.style.height = `${height}px`;
+    Object.assign(canvas, { size, width: width * devicePixelRatio, height: height * devicePixelRatio });
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    Object.assign(pen, { font: `11px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle" });
+  }
+  pen.clearRect(0, 0, width, height);
   return pen;
 }
 
@@ -34,7 +38,7 @@ export class Timeline {
     sound.addEventListener("loaded", () => this.redraw(this.drawnDuration !== sound.duration));
     cursor.addEventListener("move", () => this.redraw());
     for (const type of ["tick", "state"]) player.addEventListener(type, () => this.follow());
-    new ResizeObserver(() => this.redraw(true)).observe(this.element);
+    new ResizeObserver(([{ contentRect }]) => ((this.width = contentRect.width), this.redraw(true))).observe(this.element);
     this.canvas.onpointerdown = (event) => event.button === 0 && this.press(event);
     this.canvas.onpointermove = (event) => this.move(event);
     this.canvas.onpointerup = () => this.release();
@@ -76,7 +80,6 @@ export class Timeline {
 
   playFrom(seconds) {
     this.player.play(seconds);
-    this.reveal([seconds, seconds]);
   }
 
   wheel(event) {
@@ -166,14 +169,13 @@ export class Timeline {
     this.whole ||= whole;
     this.frame ??= requestAnimationFrame(() => {
       this.frame = null;
-      this.width = this.canvas.clientWidth;
       if (this.whole && this.width) this.drawOverview();
       if (this.width) this.draw();
     });
   }
 
   drawOverview() {
-    const [pen, { duration }] = [sized(this.overview, OVERVIEW_PX), this.sound];
+    const [pen, { duration }] = [sized(this.overview, this.width, OVERVIEW_PX), this.sound];
     const view = { x: (seconds) => (seconds / duration) * this.width };
     const lanes = clamp(this.store.speakers.length, 2, MOST_LANES);
     const height = (OVERVIEW_PX - 6) / lanes;
@@ -187,11 +189,12 @@ export class Timeline {
   draw() {
     const { view, sound, store, cursor } = this;
     const height = LANES.top + clamp(store.speakers.length, 1, MOST_LANES) * LANES.height + 2;
-    const [pen, tall] = [sized(this.canvas, height), [WAVE.top, LANES.top - 2 - WAVE.top]];
+    const [pen, tall] = [sized(this.canvas, this.width, height), [WAVE.top, LANES.top - 2 - WAVE.top]];
     drawRuler(pen, view);
     drawWave(pen, view, sound);
-    drawSpectrogram(pen, view, sound);
-    drawPitch(pen, view, sound);
+    // What is to be heard comes first.
+    const waiting = !sound.peek("voice", Math.floor(this.start / CHUNK_S));
+    if (!waiting) drawSpectrogram(pen, view, sound), drawPitch(pen, view, sound);
     for (const mask of store.masks) shade(pen, view, mask, "#1d273340", ...tall);
     for (const { speaker, span } of this.examples)
       shade(pen, view, span, this.colours[this.place({ speaker }) % 6], WAVE.top, 4);
@@ -214,7 +217,6 @@ export class Timeline {
     else if (cursor.onWord && cursor.wordSpan) shade(pen, view, cursor.wordSpan, "#0a5f9626", ...tall);
     const share = (seconds) => `${Math.min(100, (100 * seconds) / sound.duration)}%`;
     Object.assign(this.window.style, { left: share(this.start), width: share(this.length) });
-    const waiting = !sound.peek("voice", Math.floor(this.start / 10));
     this.note.hidden = !waiting;
     this.note.textContent = sound.error ? `The sound cannot be played. ${sound.error}` : "Preparing the sound…";
     this.playhead.style.transform = `translateX(${view.x(this.player.position)}px)`;
