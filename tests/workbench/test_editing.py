@@ -7,7 +7,8 @@ from samples import chat
 
 from loquela.formats.chat.main_tier import read_main_tier, write_main_tier
 from loquela.formats.chat.reader import read_chat
-from loquela.formats.salt.file import read_salt
+from loquela.formats.chat.writer import write_chat
+from loquela.formats.salt.file import read_salt, write_salt
 from loquela.language import language_named
 from loquela.problems import LoquelaError
 from loquela.study.database import Choices, Document, LabelType, Scheme, Tag
@@ -211,3 +212,16 @@ def test_any_edits_keep_the_model_whole_and_can_be_undone(seed):
     for before, after in reversed(list(zip(states, states[1:], strict=False))):  # noqa: RUF007
         now = reverted(now, before, after)
         assert now == before
+
+
+@given(st.text("ab 가X0.?,()<>[]{}*/&-+:@~^%|'\x15\n=", max_size=24), st.sampled_from(["salt", "chat"]))
+def test_anything_typed_is_refused_or_can_be_shown_and_exported(text, style):
+    try:
+        after = apply(document("CHI: a b . 0-2"), words.Retype(1, text), style=style)
+    except LoquelaError:
+        return
+    assert all(line.utterance.tokens for line in after.lines)
+    for line in after.lines:
+        assert write_typed(line.utterance, style, ENGLISH, "cha")
+    assert len(read_chat(write_chat(after.transcript)).utterances) == len(after.lines)
+    assert write_salt(after.transcript, None)

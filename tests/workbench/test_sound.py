@@ -49,6 +49,7 @@ def test_a_masked_name_is_in_no_output_and_the_files_stay(serve, tab):
     talk = chat(
         "@Comment: Zorblat is tired",
         "CHI: I am Zorb(l)at . 0-2",
+        "%mor: pron|I aux|be-Fin-Ind-Pres-S1 propn|Zorblat .",
         "%pho: aɪ æm zɔɹblæt",
         "%com: points at ZORBLAT",
         "EXA: is that Zorblat's [= Zorblat] hat ? 4-6",
@@ -60,14 +61,19 @@ def test_a_masked_name_is_in_no_output_and_the_files_stay(serve, tab):
     workbench = serve(files)
     page = tab(workbench.url)
     assert page.get("/names").json()[0][0] == "Zorblat"
+    loquela.analyze(workbench.root, measures="language")
+    assert "Zorblat" in page.http.get("results/by_utterance.csv").text
     page.do("mask", names=["zorblat"])
+    assert page.http.get("results/by_utterance.csv").status_code == 404
     page.do("insert", after=page.key(2), speaker="EXA", text="bye Zorblat", span=[10, 11])
     results = loquela.analyze(workbench.root, measures="language").folder
     outputs = [path.read_bytes() for path in results.rglob("*.*")]
+    assert "I am Name" in page.http.get("results/by_utterance.csv").text
     for format in ("cha", "slt", "textgrid", "eaf", "txt", "rttm"):
         outputs.append(page.get(f"/download/{format}").content)
     archive = zipfile.ZipFile(io.BytesIO(page.http.get("api/download/cha").content))
     assert not any(name in data.lower() for data in [*outputs, archive.read("a.cha")] for name in (b"zorb", b"obba"))
+    assert "propn|Name ." in archive.read("a.cha").decode()
     assert "zɔɹ" not in archive.read("a.cha").decode()
     samples, _ = soundfile.read(io.BytesIO(page.get("/download/wav").content))
     loud = [bool(samples[round(at * RATE) :][:160].any()) for at in (1.5, 3, 5, 7, 8.5, 10.5, 11.8)]

@@ -8,7 +8,7 @@ from functools import cache
 from msgspec.structs import replace
 
 from loquela.language.korean import kiwi
-from loquela.transcript import MASK, Kind, Morph, Token, Transcript, Utterance
+from loquela.transcript import MASK, Kind, Token, Transcript, Utterance
 
 _SPOKEN = (Kind.WORD, Kind.FRAGMENT, Kind.NONWORD, Kind.FILLER, Kind.OMITTED)
 _NOT_NAMES = frozenset(
@@ -106,33 +106,39 @@ def _masked_token(token: Token, names: Collection[str]) -> Token:
 def mask_utterance(utterance: Utterance, names: Collection[str], indices: Iterable[int] | None = None) -> Utterance:
     """Mask the tokens with these indices, or else all that hold the names, and the names in codes and comments."""
     hidden = set(naming_tokens(utterance, names) if indices is None else indices)
-    tokens = tuple(
-        _masked_token(token, names)
-        if index in hidden
-        else token
-        if token.kind in _SPOKEN
-        else replace(token, text=mask_text(token.text, names), notation=mask_text(token.notation, names))
-        for index, token in enumerate(utterance.tokens)
-    )
-    # Other tiers may spell the name in their own way, as a phonetic one does.
-    tiers = ((name, mask_text(text, names)) for name, text in utterance.tiers if not hidden or name in _PROSE_TIERS)
-    fits = not hidden or all(morph.token is not None or not morph.spoken for morph in utterance.morphology)
-    morphs = (_masked_morph(morph) if morph.token in hidden else morph for morph in utterance.morphology if fits)
+    tokens = [
+        _masked_token(t, names) if i in hidden else _masked_remark(t, names) for i, t in enumerate(utterance.tokens)
+    ]
     masked = replace(
-        utterance,
-        tokens=tokens,
-        tiers=tuple(tiers),
-        morphology=tuple(morphs),
+        _masked_morphology(utterance, hidden) if hidden else utterance,
+        tokens=tuple(tokens),
         marks=tuple(replace(mark, note=mask_text(mark.note, names)) for mark in utterance.marks),
         activity=mask_text(utterance.activity, names),
     )
+    masked = replace(masked, tiers=tuple((name, mask_text(text, names)) for name, text in masked.tiers))
     return utterance if masked == utterance else masked
 
 
-def _masked_morph(morph: Morph) -> Morph:
-    if (morph.joined and morph.pos in ("PART", "AUX", "ADP") and len(morph.text) < 4) or morph.pos == "PUNCT":
-        return morph
-    return replace(morph, lemma=MASK, notation="" if morph.pos else MASK, text=morph.text and MASK, segments=())
+def _masked_remark(token: Token, names: Collection[str]) -> Token:
+    if token.kind in _SPOKEN:
+        return token
+    return replace(token, text=mask_text(token.text, names), notation=mask_text(token.notation, names))
+
+
+def _masked_morphology(utterance: Utterance, hidden: set[int]) -> Utterance:
+    """Tiers that may spell the name in their own way, as a phonetic one does, are left out."""
+    prose = tuple(tier for tier in utterance.tiers if tier[0] in _PROSE_TIERS)
+    if any(morph.token is None and morph.spoken for morph in utterance.morphology):
+        return replace(utterance, morphology=(), tiers=prose, line=None)
+    morphs, lemmas = list(utterance.morphology), []
+    for place, morph in enumerate(morphs):
+        ending = morph.joined and morph.pos in ("PART", "AUX", "ADP")
+        if morph.token in hidden and morph.pos != "PUNCT" and not ending:
+            lemmas += re.findall(r"[^\W_]+", morph.lemma.lower())
+            notation = mask_text(morph.notation, lemmas) if morph.pos else MASK
+            morphs[place] = replace(morph, lemma=MASK, notation=notation, text=morph.text and MASK, segments=())
+    own = tuple((name, mask_text(text, lemmas)) for name, text in utterance.tiers if name in ("mor", "gra"))
+    return replace(utterance, morphology=tuple(morphs), tiers=own + prose)
 
 
 def mask_header(transcript: Transcript, names: Collection[str]) -> Transcript:

@@ -43,8 +43,8 @@ class Bench:
         self.lock = threading.RLock()
         self._desks: OrderedDict[str, Desk] = OrderedDict()
         self._playables: dict[Path, Playable] = {}
-        self.analysed_at: float | None = None
-        """When the last analysis that was run from here began."""
+        self.analysed = 0.0, 0.0
+        """When the last analysis that was run from here began and ended."""
         self.rescan()
 
     def rescan(self) -> Study:

@@ -184,6 +184,8 @@ class Desk:
             except Stale:
                 raise Conflict from None
             self.edited |= bool(author)
+            if not self.language.code:
+                self.language = language_of(after.transcript, self.stated_language)
             return self.version
 
     def _commit(self, document: Document, author: str, summary: str, tab: str) -> None:

@@ -6,16 +6,14 @@ from typing import Any
 
 from loquela.files import replace_file
 from loquela.problems import LoquelaError
-from loquela.study.settings import load_settings
+from loquela.study.settings import NORMS_NAME, load_settings
 from loquela.workbench.helpers import report
-
-FILE_NAME = "norms.json"
 
 
 def options(root: Path) -> dict[str, Any]:
     """For `analyze`: percentiles mean something only if the sample is counted as the norms were."""
     settings = load_settings(root)
-    if not (path := root / (settings.norms or FILE_NAME)).is_file():
+    if not (path := root / (settings.norms or NORMS_NAME)).is_file():
         return {}
     from loquela.prediction.norms import read_norms
 
@@ -45,11 +43,11 @@ def adopt(root: Path, file: Path) -> None:
 
     check_free(root)
     read_norms(file)
-    replace_file(root / FILE_NAME, file.read_bytes())
+    replace_file(root / NORMS_NAME, file.read_bytes())
 
 
 def make(root: Path, reference: str) -> None:
     """In a helper."""
     from loquela.workflows.norms import norms
 
-    norms(root, out=root / FILE_NAME, reference=reference or None, progress=report)
+    norms(root, out=root / NORMS_NAME, reference=reference or None, progress=report)

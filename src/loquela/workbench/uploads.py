@@ -16,6 +16,7 @@ from loquela.formats.registry import READABLE, format_name, read_file
 from loquela.problems import LoquelaError
 from loquela.study.discovery import MEDIA_FORMATS, TABLE_NAMES, File
 from loquela.study.roster import Roster
+from loquela.study.settings import NORMS_NAME
 from loquela.workbench import norming
 from loquela.workbench.bench import Bench
 
@@ -48,7 +49,7 @@ def limit_of(name: str) -> int:
 
 async def receive(bench: Bench, name: str, size: int, chunks: AsyncIterator[bytes]) -> None:
     path = bench.root / checked_name(name)
-    if format_name(path) not in LIMITS and not _is_table(path) and name != norming.FILE_NAME:
+    if format_name(path) not in LIMITS and not _is_table(path) and name != NORMS_NAME:
         raise LoquelaError("The file is not a recording or transcript that Loquela reads.")
     folder = bench.root / f".{secrets.token_hex(8)}.partial"
     try:
@@ -71,7 +72,7 @@ def _admit(bench: Bench, new: Path, path: Path) -> None:
     if path.is_file() and filecmp.cmp(new, path, shallow=False):
         return
     try:
-        if path.name == norming.FILE_NAME:
+        if path.name == NORMS_NAME:
             norming.adopt(bench.root, new)
             return
         _check_content(new)

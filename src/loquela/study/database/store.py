@@ -189,12 +189,12 @@ class Database:
     def newest(self, recording: str) -> int | None:
         return next((revision.id for revision in self.history(recording, limit=1)), None)
 
-    def last_change(self) -> float:
-        """When a person last changed anything, in seconds since 1970."""
-        query = (
-            "SELECT max(time) FROM (SELECT time FROM revisions WHERE author != '' UNION ALL SELECT time FROM entries)"
-        )
-        return max((datetime.fromisoformat(time).timestamp() for (time,) in self._rows(query) if time), default=0.0)
+    def last_change(self, summary: str = "%") -> float:
+        """When a person last made an entry, or a revision whose summary is `LIKE` this, in seconds since 1970."""
+        query = """SELECT max(time) FROM revisions WHERE author != '' AND summary LIKE ?1
+            UNION SELECT max(time) FROM entries WHERE ?1 = '%'"""
+        times = (datetime.fromisoformat(time).timestamp() for (time,) in self._rows(query, summary) if time)
+        return max(times, default=0.0)
 
     def load(self, revision: int) -> Loaded:
         with self._guard():

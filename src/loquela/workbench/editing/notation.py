@@ -36,7 +36,7 @@ def read_typed(text: str, style: Style, language: Language, format: str) -> list
     """One utterance, with no speaker, for each sentence. `format` is that of the transcript that they will join."""
     text = " ".join(unicodedata.normalize("NFC", text).replace("…", "...").split())
     parts = (part.strip() for sentence in sentences(text) for part in _broken_off_parts(sentence))
-    return [_read(part, style, language, format) for part in parts if part]
+    return [utterance for part in parts if (utterance := _read(part, style, language, format)).tokens]
 
 
 def _broken_off_parts(sentence: str) -> Iterator[str]:
@@ -61,6 +61,7 @@ def _read(text: str, style: Style, language: Language, format: str) -> Utterance
         utterance, faults = read_entry("", text)
         if format != "slt" and "/" not in text:
             utterance = replace(utterance, morphology=())
+    faults += ["A code has no word." for token in utterance.tokens if token.vocal and not token.text]
     if faults:
         raise LoquelaError(faults[0].split(", and ")[0].rstrip(".") + ".", "Correct it, and save again.")
     if len(utterance.tokens) + len(utterance.marks) > MAX_UTTERANCE_TOKENS:

@@ -11,7 +11,7 @@ from loquela.audio.sound import RATE
 from loquela.formats.registry import WRITABLE
 from loquela.problems import choose
 from loquela.study.outputs import MANIFEST
-from loquela.study.settings import FILE_NAME
+from loquela.study.settings import FILE_NAME, NORMS_NAME
 from loquela.workbench import downloads, norming
 from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.routes.common import SIGHTED, OpenBench, OpenDesk, attachment, json
@@ -26,27 +26,41 @@ _REPORT_POLICY = (
 _BLOCK = 60 * RATE
 
 
+def _made_at(bench: Bench) -> float:
+    """The time up to which the results know of changes; 0 where there are none."""
+    manifest, (began, ended) = bench.root / bench.settings.out / MANIFEST, bench.analysed
+    written = manifest.stat().st_mtime if manifest.is_file() else 0
+    return written if written > ended or not written else began
+
+
+def _unmasked(bench: Bench) -> bool:
+    """Whether the results may hold a name that has been masked since."""
+    return 0 < _made_at(bench) < bench.database.last_change("Masked %")
+
+
 def _results(bench: Bench) -> dict[str, Path]:
     """The files of the output folder that really lie in the study."""
     folder, root = bench.root / bench.settings.out, bench.root.resolve()
-    patterns = ("report.html", "participants/*.html", "*.csv", "run.json") if (folder / MANIFEST).is_file() else ()
+    patterns = ("report.html", "participants/*.html", "*.csv", "run.json")
     paths = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
+    if not _made_at(bench) or _unmasked(bench):
+        return {}
     return {p.relative_to(folder).as_posix(): p for p in paths if p.is_file() and p.resolve().is_relative_to(root)}
 
 
 @router.get("/api/results")
 def describe(bench: OpenBench) -> Response:
-    study, files = bench.rescan(), _results(bench)
-    written = (bench.root / bench.settings.out / MANIFEST).stat().st_mtime if files else 0
+    study, files, made = bench.rescan(), _results(bench), _made_at(bench)
     norms = bench.root / bench.settings.norms if bench.settings.norms else None
-    inputs = [*(file.path for file in study.inputs), bench.root / FILE_NAME, norms]
-    changed = max([bench.database.last_change(), *(path.stat().st_mtime for path in inputs if path and path.exists())])
+    inputs = [*(file.path for file in study.inputs), bench.root / FILE_NAME, *bench.root.glob(f"{NORMS_NAME}*")]
+    changed = max([bench.database.last_change(), *(path.stat().st_mtime for path in inputs if path.exists())])
     pages = [name for name in files if name.endswith(".html")]
     described = {
         "pages": pages,
         "tables": [name for name in files if name not in pages],
-        "time": written,
-        "stale": bool(files) and changed > (bench.analysed_at or written),
+        "time": made,
+        "stale": bool(files) and changed > made,
+        "unmasked": _unmasked(bench),
         "norms": norms and norming.describe(norms),
     }
     return json(described)

@@ -94,6 +94,7 @@ def describe(request: Request, blind: Blind) -> Response:
         "recordings": recordings,
         "orphans": study.saved.orphans({recording.id for recording in study.recordings}),
         "problems": [str(problem) for problem in (study.problems + study.passed_over)[:_PROBLEMS_SHOWN]],
+        "has_tables": bool(study.tables),
         "limits": uploads.LIMITS,
         "blind_token": state.tokens.blind,
     }

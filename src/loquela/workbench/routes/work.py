@@ -14,6 +14,7 @@ from loquela.files import keep_copy
 from loquela.problems import LoquelaError, counted
 from loquela.study.cache import Cache, CachedMemory, FileHashes, pack, unpack
 from loquela.study.database import Document, Line
+from loquela.study.settings import NORMS_NAME
 from loquela.transcript import Span, Transcript
 from loquela.workbench import aligning, linguist, live, norming
 from loquela.workbench.editing.base import Seconds, amended, changed
@@ -141,7 +142,7 @@ def analyze(bench: OpenBench) -> Response:
     def work(helper: Helper) -> Done:
         began = time.time()
         helper.call(_analyze, bench.root)
-        bench.analysed_at = began
+        bench.analysed = began, time.time()
         return "", None
 
     return json(bench.jobs.add("analyze", "", work))
@@ -162,8 +163,7 @@ def make_norms(bench: OpenBench, body: Body) -> Response:
 @router.delete("/norms")
 def set_norms_aside(bench: OpenBench) -> Response:
     norming.check_free(bench.root)
-    if (path := bench.root / norming.FILE_NAME).is_file():
+    if (path := bench.root / NORMS_NAME).is_file():
         keep_copy(path)
         path.unlink()
-        bench.analysed_at = -1
     return json({})

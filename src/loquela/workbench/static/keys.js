@@ -41,6 +41,7 @@ export class Commands {
   constructor(commands, store, signal) {
     Object.assign(this, { commands, store, held: [], running: 0 });
     document.addEventListener("keydown", (event) => this.press(event), { signal });
+    document.addEventListener("pointerdown", () => (this.tabbed = false), { signal });
     store.on("saving", () => setTimeout(() => this.release()), signal);
   }
 
@@ -55,7 +56,10 @@ export class Commands {
   press(event) {
     const { target, key } = event;
     if (isTyping(target) || event.defaultPrevented || document.querySelector("dialog[open], :popover-open")) return;
-    if (["Enter", " "].includes(key) && target.matches("button, a, summary, input")) return;
+    // A control that was reached with Tab keeps its own keys; one that was clicked does not take the space bar.
+    this.tabbed ||= key === "Tab";
+    const own = ["Enter", " "].includes(key) || (target.type === "radio" && key.startsWith("Arrow"));
+    if (this.tabbed && own && target.matches("button, a, summary, input")) return;
     const printable = key.length === 1 && !event.ctrlKey && !event.metaKey;
     if (!this.commandFor(event) && !(printable && this.busy)) return;
     event.preventDefault();

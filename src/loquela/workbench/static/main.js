@@ -14,10 +14,17 @@ let leaving = new AbortController();
 
 async function changeAuthor() {
   const hint = "It is stored with your corrections and labels. Each annotator needs a name of their own.";
-  const options = { value: session.author, hint, required: true, maxLength: 80, confirm: "Continue" };
+  const options = {
+    value: session.named || !session.study.blind ? session.author : "",
+    hint,
+    required: true,
+    maxLength: 80,
+    confirm: "Continue",
+  };
   const name = await ask("Who is working?", "Your name or initials", options);
   if (!name) return;
-  session.author = preferences.author = name;
+  Object.assign(session, { author: name, named: true });
+  if (!session.study.blind) preferences.author = name;
   show();
 }
 
@@ -64,4 +71,4 @@ for (const type of ["dragover", "drop"]) {
   addEventListener(type, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 }
 await show();
-if (session.study?.blind) changeAuthor();
+while (session.study?.blind && !session.named) await changeAuthor();

@@ -52,7 +52,7 @@ class Store extends EventTarget {
     this.dispatchEvent(new CustomEvent(type, { detail }));
   }
 
-  take({ lines, order, pitch_edits, revision, ...rest }) {
+  take({ lines, order, pitch_edits, ...rest }) {
     const news = order || rest.outdated !== this.outdated;
     Object.assign(this, rest, pitch_edits && { pitch_edits });
     const changed = new Map(lines?.map((line) => [line.key, line]));

@@ -40,7 +40,7 @@ class Annotator {
     const square = (name, picture) => this.commands.button(name, icon(picture), ".quiet.square");
     const scheme = !session.study.blind && button([icon("tag"), "Labels and scales"], () => this.editScheme());
     fill(tools, square("undo", "undo"), square("redo", "redo"), scheme, square("sheet", "keys"));
-    const onchange = ({ target }) => ((this.everyone = target.checked), target.blur(), this.start());
+    const onchange = ({ target }) => ((this.everyone = target.checked), this.start());
     const steps = h(
       ".steps",
       this.progress,

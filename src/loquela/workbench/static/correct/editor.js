@@ -15,7 +15,10 @@ function placeOfWords(line, { start, stop }) {
   return [from, to];
 }
 
-/** When the word at the caret is said. People correct from left to right, so it is counted from the end if it can be. */
+/**
+ * When the word at the caret is said. People correct from left to right, so it is counted from the end if it can
+ * be.
+ */
 function timeAtCaret(line, { value, selectionStart }) {
   const rest = value.slice(selectionStart);
   if (!line || !/[\p{L}\d]/u.test(rest)) return undefined;

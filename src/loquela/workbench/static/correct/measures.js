@@ -10,7 +10,7 @@ const number = (value) =>
 export class Measures {
   constructor(desk) {
     Object.assign(this, { desk, store: desk.store, checkedOnly: false, chosen: null, result: null });
-    const onchange = ({ target }) => ((this.checkedOnly = target.checked), target.blur(), this.update());
+    const onchange = ({ target }) => ((this.checkedOnly = target.checked), this.update());
     [this.title, this.list, this.note] = [h("small"), h(".values", h("p.soft", "Measuring…")), h("p")];
     this.choice = checkbox("Only the checked part", { onchange });
     this.element = h("section.measures", h("h2", "Measures", this.title), this.choice, this.list, this.note);

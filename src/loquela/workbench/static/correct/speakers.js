@@ -26,9 +26,11 @@ export class Speakers {
     const state = JSON.stringify([speakers, targets, speakers.map(({ id }) => counts.get(id)?.length), this.examples]);
     if (state === this.state) return;
     this.state = state;
+    const controls = () => [...this.element.querySelectorAll("button, input")];
+    const focused = controls().indexOf(document.activeElement);
     const rows = speakers.map((speaker, place) => {
       const { id, role } = speaker;
-      const onclick = ({ target }) => (target.blur(), this.store.send({ do: "target", speaker: id }));
+      const onclick = () => this.store.send({ do: "target", speaker: id });
       const radio = h("input", {
         type: "radio",
         checked: targets.includes(id),
@@ -64,6 +66,7 @@ export class Speakers {
         speakers.length > 0 && this.desk.player && button("Separate again", () => this.separate(), ".small"),
       ),
     );
+    controls()[focused]?.focus();
   }
 
   choice(place) {

@@ -69,7 +69,8 @@ export class Player extends EventTarget {
     this.feed(run, Math.round(begin * RATE)).catch((error) => {
       if (this.run === run) (this.stop(), toast(error.message, "error"));
     });
-    const tick = () => this.run === run && (run.blocks.length && this.dispatchEvent(new Event("tick")), requestAnimationFrame(tick));
+    const tick = () =>
+      this.run === run && (run.blocks.length && this.dispatchEvent(new Event("tick")), requestAnimationFrame(tick));
     requestAnimationFrame(tick);
     this.dispatchEvent(new Event("state"));
   }

@@ -54,7 +54,10 @@ export class Sound extends EventTarget {
     return entry;
   }
 
-  /** For drawing: what is there now. A browser has few connections, so pictures never take them all from sound and edits. */
+  /**
+   * For drawing: what is there now. A browser has few connections, so pictures never take them all from sound and
+   * edits.
+   */
   peek(kind, index) {
     if (this.chunks.has(`${kind}/${index}`)) return this.chunk(kind, index).data;
     const lane = kind === "pitch" ? "slow" : "quick";

@@ -38,7 +38,9 @@ export class Timeline {
     sound.addEventListener("loaded", () => this.redraw(this.drawnDuration !== sound.duration));
     cursor.addEventListener("move", () => this.redraw());
     for (const type of ["tick", "state"]) player.addEventListener(type, () => this.follow());
-    new ResizeObserver(([{ contentRect }]) => ((this.width = contentRect.width), this.redraw(true))).observe(this.element);
+    new ResizeObserver(([{ contentRect }]) => ((this.width = contentRect.width), this.redraw(true))).observe(
+      this.element,
+    );
     this.canvas.onpointerdown = (event) => event.button === 0 && this.press(event);
     this.canvas.onpointermove = (event) => this.move(event);
     this.canvas.onpointerup = () => this.release();
@@ -194,7 +196,7 @@ export class Timeline {
     drawWave(pen, view, sound);
     // What is to be heard comes first.
     const waiting = !sound.peek("voice", Math.floor(this.start / CHUNK_S));
-    if (!waiting) drawSpectrogram(pen, view, sound), drawPitch(pen, view, sound);
+    if (!waiting) (drawSpectrogram(pen, view, sound), drawPitch(pen, view, sound));
     for (const mask of store.masks) shade(pen, view, mask, "#1d273340", ...tall);
     for (const { speaker, span } of this.examples)
       shade(pen, view, span, this.colours[this.place({ speaker }) % 6], WAVE.top, 4);

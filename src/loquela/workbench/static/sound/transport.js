@@ -72,7 +72,7 @@ export function transport(player, commands, jump, ...more) {
   };
   player.addEventListener("state", draw);
   draw();
-  const onchange = ({ target }) => ((preferences.autoplay = target.checked), target.blur());
+  const onchange = ({ target }) => (preferences.autoplay = target.checked);
   return h(
     ".transport",
     { role: "toolbar", "aria-label": "Playback" },

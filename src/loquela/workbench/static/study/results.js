@@ -21,7 +21,13 @@ export function showResults(page, signal) {
       const text = none
         ? "Add a recording or a transcript first."
         : "The analysis measures every recording, and writes a report on the study and on each participant.";
-      fill(view, empty("chart", "No results yet", text, !none && run("Run the analysis", ".primary")));
+      const [title, why] = results.unmasked
+        ? [
+            "Names were masked since the last analysis",
+            "Its results may still hold them. Run it again to replace them.",
+          ]
+        : ["No results yet", text];
+      fill(view, empty("chart", title, why, !none && run("Run the analysis", ".primary")));
       return fill(actions, !none && [norms, transcripts]);
     }
     const frame = h("iframe", { title: "Report" });

@@ -57,6 +57,9 @@ export function addFiles(files) {
   const rows = [...Map.groupBy(accepted, (file) => parts(file.name)[0])].map(([stem, own]) => {
     const existing = recordings.find(({ name }) => name === stem);
     const controls = own.some(isTable) ? {} : detailControls(existing?.entered, existing?.known);
+    // Without a participant a recording stays out of every comparison, so its name is offered unless a table may know.
+    const listed = accepted.some(isTable) || session.study.has_tables;
+    if (!existing && !listed) controls.participant.value = stem.slice(0, 80);
     const name = h("input", {
       value: stem,
       required: true,
@@ -110,9 +113,7 @@ export function addFiles(files) {
       const [details, wanted] = [valuesOf(controls), name.value.trim().normalize().toLowerCase()];
       const recording = now.find(({ files: own }) => own.some((file) => parts(file)[0].toLowerCase() === wanted));
       if (!recording) continue;
-      // Without a participant a recording stays out of every comparison, so its name stands in.
-      details.participant ||= recording.known.participant ? "" : recording.name;
-      await call(`r/${recording.code}/details`, "PUT", { ...details, participant: details.participant.slice(0, 80) });
+      await call(`r/${recording.code}/details`, "PUT", details);
       if (draft.control.checked && recording.status === "none") await transcribe(recording.code, speakers.value);
     }
   };
