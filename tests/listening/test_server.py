@@ -1,5 +1,6 @@
 """A real server, on loopback."""
 
+import asyncio
 import json
 import secrets
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 from listeners import QUICK, create, key_of, tone_study
 
 import loquela
+from loquela.listening.flushing import Flusher
 from loquela.listening.limits import Limit
 from loquela.panels.visits import Refused
 
@@ -98,6 +100,22 @@ def test_the_rate_limit_allows_a_burst_and_then_a_trickle(monkeypatch):
             limit.take("a")
         limit.take("b")
         now[0] += 1
+
+
+def test_answers_share_a_flush_but_never_one_that_began_before_them():
+    written, flushed = [], []
+
+    async def answer(flusher, number):
+        written.append(number)
+        await flusher.wait()
+        assert number in flushed[-1]
+
+    async def many():
+        flusher = Flusher(lambda: flushed.append(list(written)))
+        await asyncio.gather(*(answer(flusher, number) for number in range(20)))
+
+    asyncio.run(many())
+    assert len(flushed) == 2
 
 
 def test_an_acknowledged_answer_survives_a_killed_server(study):

@@ -1,4 +1,4 @@
-"""The routes. Each runs on the event loop and finishes its work in one go, so the database has one writer."""
+"""The routes. Each runs on the event loop and does its database work in one go, so the database has one writer."""
 
 import asyncio
 import logging
@@ -17,6 +17,7 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
+from loquela.listening.flushing import Flusher
 from loquela.listening.limits import Limit
 from loquela.panels.database import Database, sound_path
 from loquela.panels.oversight import Oversight
@@ -117,6 +118,7 @@ def make_app(database: Database, settings: Settings) -> ASGIApp:
 def _listener_routes(app: FastAPI, visits: Visits, by_address: Limit) -> None:
     base, task, settings = f"/{visits.database.link}", visits.task, visits.settings
     by_listener, arrivals = Limit(per_second=10, burst=200), Limit(per_second=0.2, burst=500)
+    flusher = Flusher(visits.database.flush)
     quiz = [{"id": f"quiz{n}", "prompt": item.prompt, "options": item.options} for n, item in enumerate(task.quiz)]
     study = {name: getattr(task, name) for name in ("language", "instructions", "blocks", "parts", "page")}
     study |= {"title": settings.title, "consent": settings.consent, "quiz": quiz}
@@ -130,7 +132,9 @@ def _listener_routes(app: FastAPI, visits: Visits, by_address: Limit) -> None:
 
     @app.post(base + "/answer")
     async def answer(request: Request) -> Response:
-        return _json(visits.answer(token(request), await _body(request, Reply)))
+        step = visits.answer(token(request), await _body(request, Reply))
+        await flusher.wait()
+        return _json(step)
 
     @app.get(base + "/sound/{position:int}/{part:int}")
     async def sound(request: Request) -> Response:

@@ -1,9 +1,10 @@
 """The database of a listening study. It knows clips only by opaque ids."""
 
+import os
 import secrets
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -107,13 +108,23 @@ class Database:
         self.task = msgspec.json.decode(task, type=Task)
 
     def prepare_to_write(self) -> None:
-        """A commit is on the disk when it returns, and what is deleted is overwritten."""
+        """A commit then survives the death of the process, and what is deleted is overwritten."""
         try:
-            for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            for setting in (
+                "journal_mode = WAL",
+                "synchronous = NORMAL",
+                "wal_autocheckpoint = 10000",
+                "secure_delete = ON",
+            ):
                 self.run(f"PRAGMA {setting}")
         except sqlite3.Error as error:
             remedy = "Put the folder on a local disk where you may write."
             raise LoquelaError(f"The database cannot be written: {error}.", remedy, file=self.folder) from error
+
+    def flush(self) -> None:
+        """Make the commits so far survive a power cut too. Any thread may call it."""
+        with suppress(FileNotFoundError), (self.folder / f"{FILE_NAME}-wal").open("r+b") as log:
+            os.fsync(log.fileno())
 
     def run(self, sql: str, *values: object) -> list[sqlite3.Row]:
         return self._connection.execute(sql, values).fetchall()

@@ -137,7 +137,7 @@ class Visits:
         )
 
     def answer(self, token: str, reply: Reply) -> dict[str, Any]:
-        """The answer is on the disk when this returns. One that is sent again changes nothing."""
+        """The answer is committed when this returns. One that is sent again changes nothing."""
         with self.database.transaction():
             listener = self._listener(token)
             if listener["state"] == "working" and reply.position >= listener["position"]:
