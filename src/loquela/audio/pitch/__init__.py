@@ -1,0 +1,41 @@
+"""The pitch tracker: candidates from autocorrelation, a small network to judge them, and a Viterbi search."""
+
+import numpy as np
+
+from loquela.audio.pitch.evidence import gather
+from loquela.audio.pitch.kernels import best_path
+from loquela.audio.pitch.network import Verdict, judge
+from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
+
+_PIECE_S = 30
+_MARGIN_S = 2
+
+
+def track_pitch(sound: Sound) -> Floats:
+    """The fundamental frequency of each 10 ms frame in Hz, from 60 to 1200; NaN where unvoiced.
+
+    A frame's level is judged against the 0.5 s on each side and the noise floor of the 2 s on each side, so a loud
+    voice or a bang elsewhere in the recording changes nothing.
+    """
+    sound = sound.resampled(RATE)
+    track = np.empty(sound.frame_count, np.float32)
+    for first in range(0, len(track), _PIECE_S * FRAMES_PER_SECOND):
+        start = first // FRAMES_PER_SECOND
+        lead = min(start, _MARGIN_S)
+        piece = Sound(sound.samples[(start - lead) * RATE : (start + _PIECE_S + _MARGIN_S) * RATE], RATE)
+        kept = track[first : first + _PIECE_S * FRAMES_PER_SECOND]
+        kept[:] = decode(weigh(piece))[lead * FRAMES_PER_SECOND :][: len(kept)]
+    return track
+
+
+def weigh(sound: Sound) -> Verdict:
+    return judge(gather(sound))
+
+
+def decode(verdict: Verdict, *, jump_cost: float = 6.0, switch_cost: float = 0.3) -> Floats:
+    """The likeliest track. A jump costs `jump_cost` an octave, and voicing `switch_cost` to start or stop."""
+    best = verdict.scores.max(axis=1, keepdims=True)
+    gains = np.where(verdict.pitches > 0, verdict.voicing[:, None] + verdict.scores - best, np.float32(-1e4))
+    states = best_path(np.log2(np.maximum(verdict.pitches, 1)), np.ascontiguousarray(gains), jump_cost, switch_cost)
+    choices = np.pad(verdict.pitches, ((0, 0), (0, 1)), constant_values=np.nan)
+    return np.asarray(choices[np.arange(len(states)), states], np.float32)

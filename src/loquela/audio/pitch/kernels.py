@@ -1,0 +1,185 @@
+"""The tracker's loops over samples, lags and candidates."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+
+WAVE_RATE = 8000
+"""Of the waveform, and of the lags of every view of periodicity."""
+SPECTRUM_RATE = 4000
+BINS = 161
+LAGS = 144
+CANDIDATES = 6
+MARGIN = 640
+"""Samples of silence before and after the waveform."""
+REACH = 4
+"""Frames before and after a batch that its candidates look at."""
+OFFSET_UNIT = 0.03
+"""An offset is the natural log of a ratio of pitches, in this unit."""
+
+# Each row is a view, a step in frames, a multiple of the candidate's period, and how far from that a peak is sought.
+# The views are the long spectrum, what is new in it, the middle spectrum, and 10 and 20 ms of the waveform.
+_LOOKS = np.array(
+    [
+        *[(view, 0, 1, 0.04) for view in range(5)],
+        *[(3, step, 1, 0.06) for step in (-1, 1)],
+        *[(2, step, 1, 0.07) for step in (-2, 2)],
+        *[(1, step, 1, 0.1) for step in (-REACH, REACH)],
+        *[(0, 0, multiple, 0) for multiple in (1 / 3, 1 / 2, 2)],
+        (4, 0, 1 / 2, 0),
+    ],
+    np.float32,
+)
+OFFSETS = 11
+_HARMONICS = np.array([0.5, 1, 1.5, 2, 3], np.float32)
+FEATURES = OFFSETS + len(_LOOKS) + 2 * len(_HARMONICS) + 2
+
+_HOP = WAVE_RATE // FRAMES_PER_SECOND
+_SHORTEST_LAG = 6
+_FREE_OCTAVES = 0.06
+_LOWEST_HZ, _HIGHEST_HZ = 57, 1260
+_SHORT_LAG_LEAD = (0.04 * np.log2(LAGS / np.maximum(1, np.arange(LAGS)))).astype(np.float32)
+
+_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+
+
+@_kernel
+def without_rumble(samples: Floats) -> Floats:
+    """A second-order Butterworth high-pass at 45 Hz."""
+    out = np.empty_like(samples)
+    x1 = x2 = float(samples[0])
+    y1 = y2 = 0.0
+    for index in range(len(samples)):
+        x = float(samples[index])
+        y = 0.975318 * (x - 2 * x1 + x2) + 1e-14 - 0.951246 * y2 + 1.950027 * y1  # the offset averts denormals
+        out[index], x1, x2, y1, y2 = y, x, x1, y, y1
+    return out
+
+
+@_kernel
+def compare_periods(wave: Floats, first: int, count: int, short: Floats, wide: Floats) -> None:
+    """The correlation of the 10 and the 20 ms before each frame's centre with those one lag later, for each lag."""
+    sums = np.zeros((len(short) + 2, 3, LAGS), np.float32)
+    squares = np.zeros(_HOP + LAGS + 1)
+    for row in range(len(sums)):
+        near = wave[MARGIN + min(max(first + row - 1, 0), count - 1) * _HOP - (_HOP + LAGS) // 2 :]
+        for index in range(_HOP + LAGS):
+            squares[index + 1] = squares[index] + near[index] * near[index]
+        for lag in range(_SHORTEST_LAG // 2, LAGS):
+            early = np.uint64((LAGS - lag) // 2)
+            late, product = early + np.uint64(lag), np.float32(0)
+            for step in range(np.uint64(_HOP)):
+                product += near[early + step] * near[late + step]
+            sums[row, 0, lag] = product
+            sums[row, 1, lag] = squares[early + np.uint64(_HOP)] - squares[early]
+            sums[row, 2, lag] = squares[late + np.uint64(_HOP)] - squares[late]
+    half, tiny = np.float32(0.5), np.float32(1e-20)
+    for row in range(len(short)):
+        before, now, after = sums[row], sums[row + 1], sums[row + 2]
+        for lag in range(LAGS):
+            short[row, lag] = now[0, lag] / np.sqrt(now[1, lag] * now[2, lag] + tiny)
+        for lag in range(LAGS):
+            first_power = now[1, lag] + half * (before[1, lag] + after[1, lag])
+            second_power = now[2, lag] + half * (before[2, lag] + after[2, lag])
+            product = now[0, lag] + half * (before[0, lag] + after[0, lag])
+            wide[row, lag] = product / np.sqrt(first_power * second_power + tiny)
+
+
+@_kernel
+def measure_pulses(smooth: Floats, wave: Floats, out: Floats) -> None:
+    """The low band's power just before and just after each frame's centre, and the sharpest bend on each side."""
+    for frame in range(len(out)):
+        for side in range(2):
+            start = MARGIN + frame * _HOP + (side - 1) * _HOP * 3 // 4
+            low, full = smooth[start:], wave[start:]
+            power = bend = np.float32(0)
+            for index in range(_HOP * 3 // 4):
+                power += low[index] * low[index]
+                bend = max(bend, abs(full[index] + full[index + 2] - np.float32(2) * full[index + 1]))
+            out[frame, side], out[frame, 2 + side] = power / (_HOP * 3 // 4), bend * bend
+
+
+@_kernel
+def pick_candidates(views: Floats, candidates: Floats) -> None:
+    """The highest peaks of the views together, best first. A higher pitch has a small lead over its subharmonics."""
+    row, heights = np.empty(LAGS, np.float32), np.empty(CANDIDATES, np.float32)
+    for frame in range(len(candidates)):
+        at = frame + REACH
+        for lag in range(LAGS):
+            spectral = np.float32(2) * views[0, at, lag] + views[1, at, lag] + views[2, at, lag]
+            row[lag] = np.float32(0.2) * (spectral + views[4, at, lag])
+        heights[:] = -0.1
+        for lag in range(_SHORTEST_LAG, LAGS - 1):
+            before, peak, after = row[lag - 1], row[lag], row[lag + 1]
+            if (before < peak) & (peak >= after):
+                shift = 0.5 * (after - before) / (2 * peak - before - after + 1e-9)
+                height = peak + 0.25 * (after - before) * shift + _SHORT_LAG_LEAD[lag]
+                pitch, slot = WAVE_RATE / (lag + shift), CANDIDATES - 1
+                if height > heights[slot] and _LOWEST_HZ <= pitch <= _HIGHEST_HZ:
+                    while slot and heights[slot - 1] < height:
+                        heights[slot], candidates[frame, slot] = heights[slot - 1], candidates[frame, slot - 1]
+                        slot -= 1
+                    heights[slot], candidates[frame, slot] = height, pitch
+
+
+@_kernel
+def describe_candidates(views: Floats, spectrum: Floats, above_noise: Floats, candidates: Floats, out: Floats) -> None:
+    """For each candidate: where each look finds its peak and how high, the levels of its harmonics, and its rank."""
+    for frame in range(len(candidates)):
+        for slot in range(CANDIDATES):
+            pitch = candidates[frame, slot]
+            if not pitch:
+                break
+            period = np.float32(WAVE_RATE) / pitch
+            for look in range(len(_LOOKS)):
+                view, at = int(_LOOKS[look, 0]), frame + REACH + int(_LOOKS[look, 1])
+                centre = period * _LOOKS[look, 2]
+                if centre > LAGS - 2:
+                    continue
+                lag = int(centre + 0.5)
+                if look < OFFSETS:
+                    reach, peak = 1 + int(centre * _LOOKS[look, 3]), np.float32(-9)
+                    for other in range(lag - reach, min(LAGS - 1, lag + reach + 1)):
+                        value = views[view, at, np.uint64(other)]
+                        lag, peak = (other if value > peak else lag), max(peak, value)
+                before, peak, after = views[view, at, lag - 1], views[view, at, lag], views[view, at, lag + 1]
+                slope, bend = np.float32(0.5) * (after - before), peak + peak - before - after
+                shift = centre - np.float32(lag)
+                if look < OFFSETS:
+                    shift = min(np.float32(1), max(np.float32(-1), slope / max(bend, np.float32(1e-6))))
+                    found = np.float32(lag) + shift
+                    out[frame, slot, look] = np.float32(2 / OFFSET_UNIT) * (period - found) / (period + found)
+                out[frame, slot, OFFSETS + look] = peak + shift * (slope - np.float32(0.5) * bend * shift)
+            column = OFFSETS + len(_LOOKS)
+            for multiple in _HARMONICS:
+                place = min(BINS - 1, int(pitch * multiple * (2 * (BINS - 1) / SPECTRUM_RATE) + 0.5))
+                out[frame, slot, column] = spectrum[frame + REACH, place]
+                out[frame, slot, column + 1] = above_noise[frame + REACH, place]
+                column += 2
+            out[frame, slot, column], out[frame, slot, column + 1] = np.log(pitch / np.float32(250)), slot == 0
+
+
+@_kernel
+def best_path(octaves: Floats, gains: Floats, jump_cost: float, switch_cost: float) -> NDArray[np.int8]:
+    """The slot in each frame, or `CANDIDATES` for unvoiced, that gains most for its jumps and switches."""
+    origins = np.zeros((len(gains) + 1, CANDIDATES + 1), np.int8)
+    scores = np.zeros((2, CANDIDATES + 1))
+    for frame in range(len(gains) + 1):
+        now, before = frame % 2, 1 - frame % 2
+        for state in range(0 if frame < len(gains) else CANDIDATES, CANDIDATES + 1):
+            voiced, best = state < CANDIDATES, -1e30
+            for origin in range(CANDIDATES + 1):
+                score = scores[before, origin]
+                if voiced != (origin < CANDIDATES):
+                    score -= switch_cost
+                elif voiced and frame:
+                    score -= jump_cost * max(0, abs(octaves[frame, state] - octaves[frame - 1, origin]) - _FREE_OCTAVES)
+                if score > best:
+                    best, origins[frame, state] = score, origin
+            scores[now, state] = best + (gains[frame, state] if voiced else 0.0)
+    states, state = np.empty(len(gains), np.int8), CANDIDATES
+    for frame in range(len(gains), 0, -1):
+        states[frame - 1] = state = int(origins[frame, state])
+    return states

@@ -1,0 +1,79 @@
+"""The network that judges voicing and the candidates. `training/pitch` makes its weights."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from loquela.audio.pitch.evidence import Evidence
+from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS
+from loquela.audio.sound import Floats
+
+_DILATIONS = (1, 2, 5, 12, 1)
+_ABSENT = np.float32(30)
+_LARGEST_CORRECTION = 0.15
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One row for each frame."""
+
+    voicing: Floats
+    """The log odds that it is voiced."""
+    pitches: Floats
+    """The candidates in Hz, refined; 0 in slots that are not used."""
+    scores: Floats
+    """Their log probabilities if the frame is voiced."""
+
+
+def judge(evidence: Evidence) -> Verdict:
+    """Candidates are embedded and pooled, convolutions add 0.2 s of context on each side, and that flows back."""
+    count, absent = len(evidence.levels), _ABSENT * (evidence.candidates == 0)
+    features = evidence.periodicity.reshape(count * CANDIDATES, -1)
+    embedded = _relu(_layer("embed", _relu(_layer("inner", features))))
+    attention = np.exp(_log_softmax(_layer("attend", embedded).reshape(count, -1) - absent))
+    pooled = (attention[:, None] @ embedded.reshape(count, CANDIDATES, -1))[:, 0]
+    state = _relu(_layer("frame", np.hstack([evidence.levels, pooled])))
+    for number, step in enumerate(_DILATIONS):
+        weights, bias = _weights()[f"context.{number}"]
+        before, now, after = weights.reshape(3, -1, len(bias))
+        change = state @ now + bias
+        change[step:] += state[:-step] @ before
+        change[:-step] += state[step:] @ after
+        state += _relu(change)
+    informed = _layer("again", embedded).reshape(count, CANDIDATES, -1)
+    informed += _layer("back", state)[:, None]
+    chosen = _layer("choose", _relu(informed).reshape(len(features), -1))
+    # The shares sum to 1, so that where all estimates agree, as on a steady tone, the network cannot move them.
+    offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS]).reshape(count, -1) * np.float32(OFFSET_UNIT)
+    pitches = evidence.candidates * np.exp(np.clip(offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION))
+    return Verdict(_layer("voicing", state)[:, 0], pitches, _log_softmax(chosen[:, 0].reshape(count, -1) - absent))
+
+
+@cache
+def _weights() -> dict[str, tuple[Floats, Floats]]:
+    with np.load(Path(__file__).with_name("weights.npz")) as file:
+        names = [name.removesuffix(".bias") for name in file if name.endswith(".bias")]
+        layers = {name: (file[f"{name}.weight"].T.copy(), file[f"{name}.bias"]) for name in names}
+    weights, bias = layers["choose"]
+    weights[:, 1:] -= weights[:, 1:].mean(axis=1, keepdims=True)
+    bias[1:] += 1 / OFFSETS - bias[1:].mean()
+    return layers
+
+
+def _layer(name: str, rows: Floats) -> Floats:
+    weights, bias = _weights()[name]
+    out: Floats = rows @ weights
+    out += bias
+    return out
+
+
+def _relu(rows: Floats) -> Floats:
+    return np.maximum(rows, 0, out=rows)
+
+
+def _log_softmax(rows: Floats) -> Floats:
+    columns = np.ascontiguousarray(rows.T)
+    columns -= columns.max(axis=0)
+    return np.asarray((columns - np.log(np.exp(columns).sum(axis=0))).T)

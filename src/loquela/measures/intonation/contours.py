@@ -1,0 +1,49 @@
+"""A speaker's utterances as contours of pitch and intensity."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+from loquela.measures.declaration import Missing, Sample
+from loquela.measures.own_speech import Frames, own_frames
+from loquela.measures.prosody.own_voice import own_voice
+
+_PAUSE_FRAMES = 35
+_LEAST_UNOVERLAPPED = 0.9
+_LEAST_VOICED = 0.3
+_FEWEST_FRAMES = 10
+
+
+@dataclass(frozen=True)
+class Contour:
+    """The voiced frames of one utterance."""
+
+    utterance: int | None
+    """Its index in the transcript, if it has one."""
+    frames: Frames
+    """Counted from the first of them."""
+    pitch: Floats
+    intensity: Floats
+
+    @property
+    def duration_s(self) -> float:
+        return float(self.frames[-1] + 1) / FRAMES_PER_SECOND
+
+
+def contours(sample: Sample) -> list[Contour] | Missing:
+    """Those that are whole: not cut by another speaker, nor mostly unvoiced. Without times, pauses part them."""
+    tracks = sample.tracks
+    stretches = tracks if isinstance(tracks, Missing) else own_frames(sample, tracks)
+    if isinstance(stretches, Missing):
+        return stretches
+    assert not isinstance(tracks, Missing)
+    found = []
+    for (index, own), voiced in zip(stretches, own_voice(tracks, [frames for _, frames in stretches]), strict=True):
+        span = None if index is None else sample.transcript.utterances[index].span
+        if span and len(own) < _LEAST_UNOVERLAPPED * span.duration * FRAMES_PER_SECOND:
+            continue
+        for frames in np.split(voiced, 1 + np.flatnonzero(np.diff(voiced) > _PAUSE_FRAMES) if index is None else []):
+            if len(frames) >= _FEWEST_FRAMES and len(frames) >= _LEAST_VOICED * (frames[-1] - frames[0]):
+                found.append(Contour(index, frames - frames[0], tracks.pitch[frames], tracks.intensity[frames]))
+    return found
