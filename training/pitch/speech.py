@@ -13,11 +13,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import parselmouth
 import soundfile
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice
 from scipy import ndimage, signal, special
 from voices import STEP, Labelled
 
+from loquela.audio.pitch import decode, weigh
 from loquela.audio.sound import RATE, Sound
 
 PIPER_VOICES = ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", "en/en_US/john/medium/en_US-john-medium")
@@ -39,23 +43,15 @@ def recorded(data: Path) -> Iterator[tuple[str, bool, np.ndarray]]:
                 yield name, row["speaker"] in held_out, soundfile.read(data / "speech" / name / row["file"], dtype="f")[0]
 
 
-def spoken(data: Path, work: Path) -> Iterator[tuple[str, bool, np.ndarray]]:
+def spoken(data: Path) -> Iterator[tuple[str, bool, np.ndarray]]:
     """Piper's public-domain voices bring the voiced stops and fricatives that Mandarin speakers lack."""
-    if not (path := work / "piper.npz").exists():
-        import onnxruntime
-        from huggingface_hub import hf_hub_download
-        from piper import PiperVoice
-
-        onnxruntime.set_seed(0)
-        texts, clips = [row["text"].capitalize() + "." for row in index(data / "speech/speechocean762")], []
-        for number, name in enumerate(PIPER_VOICES):
-            voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", f"{name}.onnx{e}") for e in ("", ".json")))
-            for text in texts[::-1][number::9][:SENTENCES_PER_VOICE]:
-                chunk = next(iter(voice.synthesize(text)))
-                clips.append(Sound(chunk.audio_float_array, chunk.sample_rate).resampled(RATE).samples)
-        np.savez(path, *clips)
-    for number, samples in enumerate(np.load(path).values()):
-        yield "piper", number % 10 == 0, samples
+    onnxruntime.set_seed(0)
+    texts = [row["text"].capitalize() + "." for row in index(data / "speech/speechocean762")]
+    for offset, name in enumerate(PIPER_VOICES):
+        voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", f"{name}.onnx{e}") for e in ("", ".json")))
+        for number, text in enumerate(texts[::-1][offset::9][:SENTENCES_PER_VOICE]):
+            chunk = next(iter(voice.synthesize(text)))
+            yield "piper", number % 10 == 0, Sound(chunk.audio_float_array, chunk.sample_rate).resampled(RATE).samples
 
 
 def beyond_doubt(samples: np.ndarray) -> Labelled:
@@ -75,8 +71,6 @@ def beyond_doubt(samples: np.ndarray) -> Labelled:
 
 def taught(known: Labelled) -> Labelled:
     """The tracker's answer every 2.5 ms, where it does not contradict what is known."""
-    from loquela.audio.pitch import decode, weigh
-
     tracks, odds = [], []
     for shift in range(4):
         verdict = weigh(Sound(np.pad(known.samples[shift * 40 :], (0, shift * 40)), RATE))
@@ -98,11 +92,17 @@ def main() -> None:
     parser.add_argument("--teacher", action="store_true")
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    pools: dict[bool, dict[str, list[Labelled]]] = {False: {}, True: {}}
-    for name, held_out, samples in (*recorded(options.data), *spoken(options.data, options.work)):
-        labelled = beyond_doubt(samples)
-        if np.nansum(labelled.voiced) > 100:
-            pools[held_out].setdefault(name, []).append(taught(labelled) if options.teacher else labelled)
+    known = options.work / "known.pickle"
+    if not known.exists():
+        pools: dict[bool, dict[str, list[Labelled]]] = {False: {}, True: {}}
+        for name, held_out, samples in (*recorded(options.data), *spoken(options.data)):
+            if np.nansum((labelled := beyond_doubt(samples)).voiced) > 100:
+                pools[held_out].setdefault(name, []).append(labelled)
+        known.write_bytes(pickle.dumps(pools))
+    pools = pickle.loads(known.read_bytes())
+    if options.teacher:
+        for pool in (pool for part in pools.values() for pool in part.values()):
+            pool[:] = map(taught, pool)
     (options.work / "speech.pickle").write_bytes(pickle.dumps(pools))
 
 

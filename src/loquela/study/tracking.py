@@ -9,12 +9,14 @@ import numpy as np
 
 from loquela.audio.intensity import SILENCE_DB, track_intensity
 from loquela.audio.recorded import Recorded
-from loquela.audio.sound import FRAMES_PER_SECOND
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.tracks import Channel, Tracked, Tracks
 from loquela.study.cache import Cache, code_version
 
 _PIECE_S = 120
 _MARGIN_S = 2
+_CANCELLED = 4
+"""A mix has cancelled where it has lost this many times more power than unrelated channels would."""
 
 
 @cache
@@ -62,3 +64,21 @@ def track_piece(recorded: Recorded, start_s: int) -> Tracks:
     channels = range(recorded.channels if recorded.channels > 1 else 0)
     apart = [track_intensity(recorded.through(channel).read(*times))[kept] for channel in channels]
     return Tracks(track_pitch(sound)[kept], intensity, np.array(apart, np.float32).reshape(len(apart), len(intensity)))
+
+
+def track_pitch_alone(recorded: Recorded, advance: Callable[[float], None]) -> Floats:
+    """The pitch of a whole recording, with no cache. Where the mix cancels, the loudest channel stands in for it."""
+    from loquela.audio.pitch import track_pitch
+
+    def power(sound: Sound) -> float:
+        return float(np.dot(sound.samples, sound.samples))
+
+    pieces = []
+    for start, lead, sound in recorded.pieces(length_s=_PIECE_S, margin_s=_MARGIN_S):
+        if recorded.channel is None and recorded.channels > 1:
+            times = start - lead, start + _PIECE_S + _MARGIN_S
+            loudest = max((recorded.through(channel).read(*times) for channel in range(recorded.channels)), key=power)
+            sound = loudest if power(loudest) > _CANCELLED * recorded.channels * power(sound) else sound
+        pieces.append(track_pitch(sound)[lead * FRAMES_PER_SECOND :][: _PIECE_S * FRAMES_PER_SECOND])
+        advance(min(1, (start + _PIECE_S) / max(1, recorded.duration_s)))
+    return np.concatenate(pieces)

@@ -27,7 +27,7 @@ _LONG_S, _FEWEST_LONG = 1.0, 5
 _ENDINGS = (Ending.STATEMENT, Ending.EXCLAMATION, Ending.UNMARKED)
 
 _NEED_LONG = ("slam_accent_initial_hz", "slam_accent_medial_hz")
-_PARAMETERS = {
+PARAMETERS = {
     "slam_phrase_start_hz": ("Phrase start", "Where the phrase curve, which lies under the accents, begins."),
     "slam_phrase_middle_hz": ("Phrase inflection", "The phrase curve at the start of the last accented syllable."),
     "slam_phrase_end_hz": ("Phrase end", "Where the phrase curve ends."),
@@ -100,8 +100,8 @@ def pool(samples: Sequence[Statements]) -> dict[str, Value]:
     outlines = np.concatenate([sample.outlines for sample in samples])
     values: dict[str, Value] = {"slam_statements": len(outlines)}
     if len(outlines) < FEWEST_STATEMENTS:
-        return values | dict.fromkeys(_PARAMETERS, _FEW)
-    values |= zip(_PARAMETERS, estimate(outlines).astype(float).round(1).tolist(), strict=True)
+        return values | dict.fromkeys(PARAMETERS, _FEW)
+    values |= zip(PARAMETERS, estimate(outlines).astype(float).round(1).tolist(), strict=True)
     if np.sum(outlines[:, POINTS] >= _LONG_S) < _FEWEST_LONG:
         values |= dict.fromkeys(_NEED_LONG, _FEW_LONG)
     return values
@@ -126,7 +126,7 @@ MEASURES = (
             _NEEDS,
             minimum=f"{FEWEST_STATEMENTS} statements" + f", {_FEWEST_LONG} of {_LONG_S:g} s" * (name in _NEED_LONG),
         )
-        for name, (label, definition) in _PARAMETERS.items()
+        for name, (label, definition) in PARAMETERS.items()
     ),
 )
 PART = Part("intonation", "intonation_slam", MEASURES, Statements, observe, pool, needs_audio=True)

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Missing, Part, Sample, Value
-from loquela.measures.own_speech import own_frames
+from loquela.measures.own_speech import Frames, own_frames
 from loquela.measures.prosody.declarations import (
     MEASURES,
     OVER_UTTERANCES,
@@ -23,6 +24,7 @@ from loquela.stats.describe import describe
 HISTOGRAM_EDGES_HZ = np.arange(-305, 506, 10)
 """Relative to the speaker's mean."""
 
+_EXCERPT_FRAMES = 12 * FRAMES_PER_SECOND
 _FEWEST_FRAMES = 5
 _FEWEST_UTTERANCES = 3
 
@@ -43,6 +45,9 @@ class Contours(Struct):
     """Of the same voiced frames."""
     utterances: list[list[float]]
     """The per-utterance measures, in the order of their declaration."""
+    excerpt: Floats
+    """The speaker's pitch in the seconds where they speak most, and NaN elsewhere in them."""
+    excerpt_start_s: float
 
 
 def observe(sample: Sample) -> tuple[Contours | Missing, dict[str, Column]]:
@@ -68,7 +73,17 @@ def observe(sample: Sample) -> tuple[Contours | Missing, dict[str, Column]]:
     everything = np.concatenate(voiced)
     if len(everything) < _FEWEST_FRAMES:
         return _UNVOICED, {}
-    return Contours(tracks.pitch[everything], tracks.intensity[everything], rows), columns
+    excerpt = _excerpt(tracks.pitch, np.sort(everything))
+    return Contours(tracks.pitch[everything], tracks.intensity[everything], rows, *excerpt), columns
+
+
+def _excerpt(pitch: Floats, frames: Frames) -> tuple[Floats, float]:
+    ends = np.searchsorted(frames, frames + _EXCERPT_FRAMES)
+    first = int(np.argmax(ends - np.arange(len(frames))))
+    shown = frames[first : ends[first]]
+    excerpt = np.full(shown[-1] - shown[0] + 1, np.nan, np.float32)
+    excerpt[shown - shown[0]] = pitch[shown]
+    return excerpt, int(shown[0]) / FRAMES_PER_SECOND
 
 
 def _of_frames(pitch: Floats, intensity: Floats) -> dict[str, float]:
@@ -97,11 +112,18 @@ def pool(samples: Sequence[Contours]) -> dict[str, Value]:
     return pooled | {name: _CONSTANT if math.isnan(value) else value for name, value in values.items()}
 
 
-def illustrate(samples: Sequence[Contours]) -> dict[str, list[float]]:
-    """The share of frames in each 10 Hz bin around the speaker's mean (Kiss 2017 fig. 6.7)."""
+def illustrate(samples: Sequence[Contours]) -> dict[str, Any]:
+    """The share of frames in each 10 Hz bin around the speaker's mean (Kiss 2017 fig. 6.7), and an excerpt of pitch."""
     pitch = np.concatenate([sample.pitch for sample in samples])
     counts, _ = np.histogram(pitch - pitch.mean(dtype=np.float64), HISTOGRAM_EDGES_HZ)
-    return {"pitch_histogram": (counts / len(pitch)).round(4).tolist()}
+    fullest = max(samples, key=lambda sample: len(sample.pitch))
+    return {
+        "pitch_histogram": (counts / len(pitch)).round(4).tolist(),
+        "pitch_excerpt": {
+            "start_s": fullest.excerpt_start_s,
+            "hertz": [None if math.isnan(hertz) else round(hertz, 1) for hertz in fullest.excerpt.tolist()],
+        },
+    }
 
 
 PARTS = (Part("prosody", "prosody", MEASURES, Contours, observe, pool, illustrate, needs_audio=True),)

@@ -1,4 +1,4 @@
-"""Histograms of pitch."""
+"""Histograms of pitch, and an excerpt of a participant's track."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from loquela.measures.prosody import HISTOGRAM_EDGES_HZ
 from loquela.report.axes import Axis
+from loquela.report.contours import track_plot
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
 from loquela.report.summary import Group
@@ -25,7 +26,14 @@ def participant_section(participant: Participant) -> Markup:
     if not _voiced([participant]):
         return Markup()
     plot = _histograms([("", COLOURS[0], [participant])])
-    return render("prosody.html", plot=plot, several=False, voiced_s=participant.measured.values["voiced_s"])
+    excerpt = participant.measured.figures["pitch_excerpt"]
+    return render(
+        "prosody.html",
+        plot=plot,
+        several=False,
+        voiced_s=participant.measured.values["voiced_s"],
+        track=track_plot(np.array(excerpt["hertz"], float), start_s=excerpt["start_s"]),
+    )
 
 
 def _voiced(people: Sequence[Participant]) -> list[Participant]:
