@@ -93,6 +93,21 @@ def test_hum_and_a_blip_are_not_the_voice_but_a_squeal_is(measure):
     assert measure({"a.wav": wav(*parts, vowel(900, 0.4))}, transcribe=False).f0_max_hz == pytest.approx(900, rel=0.02)
 
 
+def test_loose_times_do_not_mix_a_father_and_his_child(measure):
+    father, child = [vowel((120, 90), 0.6), silence(0.2)], [vowel((350, 420), 0.4), silence(0.2)]
+    lines = ("EXA: a . 0-0.35", "CHI: b . 0.35-1.3", "EXA: c . 1.3-2.5", "CHI: d . 2.5-3.45", "EXA: e . 3.45-4.4")
+    files = {"a.wav": wav(*father, *child, *father, *father, *child, *father), "a.cha": chat(*lines)}
+    row = measure(files, measures="prosody")
+    assert row.f0_min_hz > 330 and row.voiced_s > 0.75
+    assert measure(files, speaker="EXA", measures="prosody").f0_max_hz < 130
+
+
+def test_a_child_who_often_squeals_keeps_both_registers_beside_a_woman(measure):
+    sound = wav(vowel(230, 2), silence(0.2), vowel(290), silence(0.2), vowel(800))
+    row = measure({"a.wav": sound, "a.cha": chat("EXA: a . 0-2.1", "CHI: b . 2.1-4.4")}, measures="prosody")
+    assert (row.f0_p10_hz, row.f0_p90_hz) == hertz((290, 800))
+
+
 def stereo(left, right):
     return wav(np.stack([left, right], axis=1))
 

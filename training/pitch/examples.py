@@ -65,8 +65,8 @@ def talk(pools: Pools, rng: Generator, *, spread_db: float, real: float) -> Labe
     return Labelled(samples, voiced, pitch)
 
 
-def scene(pools: Pools, rng: Generator, real: float) -> Labelled:
-    kind = rng.choice(["talk", "clean talk", "tones", "nobody"], p=[0.72, 0.19, 0.06, 0.03])
+def scene(pools: Pools, rng: Generator, real: float, clean: float) -> Labelled:
+    kind = rng.choice(["talk", "clean talk", "tones", "nobody"], p=[0.91 - clean, clean, 0.06, 0.03])
     setup, peak_db = Setup.random(rng), rng.uniform(-35, 0)
     hiss = (str(rng.choice(["white", "pink", "coloured"])), rng.uniform(28, 60))
     if kind == "nobody":
@@ -103,12 +103,13 @@ def main() -> None:
     parser.add_argument("seed", type=int)
     parser.add_argument("--held-out", action="store_true", help="use the speakers that training never hears")
     parser.add_argument("--real", type=float, default=0.65, help="the share of turns that are not synthetic voices")
+    parser.add_argument("--clean", type=float, default=0.17, help="the share of scenes with no room and little noise")
     options = parser.parse_args()
     pools = pickle.loads((options.work / "speech.pickle").read_bytes())[options.held_out]
     (options.work / options.name).mkdir(exist_ok=True)
     files: dict[str, np.memmap] = {}
     for number in range(options.count):
-        example = scene(pools, np.random.default_rng([options.seed, number]), options.real)
+        example = scene(pools, np.random.default_rng([options.seed, number]), options.real, options.clean)
         labels = {"voiced": example.voiced[::10], "pitch": example.pitch[::10]}
         for name, array in (vars(gather(Sound(example.samples, RATE))) | labels).items():
             if name not in files:

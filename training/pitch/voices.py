@@ -15,6 +15,8 @@ from scipy.interpolate import PchipInterpolator
 from loquela.audio.sound import RATE
 
 STEP = RATE // 1000
+ONSET, OFFSET = 0.35, 0.2
+"""The folds begin to touch at the first share of their full swing, and go on down to the second."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,9 @@ def _segments(rng: Generator, count: int, tempo: float, sustained: bool) -> np.n
         if rng.random() < 0.2:
             add((150, 400), breath=rng.uniform(-45, -25))
             add((30, 120))
+        if rng.random() < 0.25:  # a click of the lips or tongue
+            add((3, 8), breath=rng.uniform(-22, -4))
+            add((20, 150))
         syllables, level = 1 if sustained else rng.integers(1, 14), rng.normal(0, 2)
         for number in range(syllables):
             last = number == syllables - 1
@@ -93,11 +98,11 @@ def _segments(rng: Generator, count: int, tempo: float, sustained: bool) -> np.n
 
 
 @njit
-def _pulses(drive, pitch, creak, release, attack, contact, jitter, shimmer, doubling, opening, seed):
+def _pulses(drive, pitch, creak, release, attack, jitter, shimmer, doubling, opening, seed):
     """The glottal flow, the folds' swing for each sample, and the times at which they close."""
     np.random.seed(seed)
     flow, swings, closures = np.zeros(len(drive) * STEP), np.zeros(len(drive) * STEP), []
-    phase, swing, stretch, size, side = 0.0, 0.0, 1.0, 1.0, 1.0
+    phase, swing, stretch, size, side, contact = 0.0, 0.0, 1.0, 1.0, 1.0, ONSET
     for index in range(len(flow)):
         ms = index // STEP
         swing += (drive[ms] - swing) / (STEP * (attack[ms] if drive[ms] > swing else release[ms]))
@@ -105,14 +110,15 @@ def _pulses(drive, pitch, creak, release, attack, contact, jitter, shimmer, doub
         phase += advance
         if phase >= 1:
             phase, side = phase - 1, -side
-            if swing > contact:
+            contact = OFFSET if swing > contact else ONSET
+            if contact == OFFSET:
                 closures.append((index - phase / advance) / STEP)
             rough = 0.09 * creak[ms] + jitter * (1 + 4 * max(0, 0.8 - swing))
             stretch = np.exp(rough * np.random.randn() + 0.05 * side * doubling[ms])
             size = np.exp((shimmer + 0.25 * creak[ms]) * np.random.randn() + side * doubling[ms])
         open_share = min(1.0, opening * (1 - 0.6 * creak[ms]) + 0.5 * (1 - swing))
         through = max(0.0, 1 - (1 - phase) / open_share)
-        closing = min(1.0, max(0.0, (swing - contact + 0.05) / 0.35))
+        closing = min(1.0, max(0.0, (swing - 0.25) / 0.35))
         shape = closing * 6.75 * through**2 * (1 - through) + (1 - closing) * np.sin(np.pi * phase) ** 2
         flow[index], swings[index] = swing * size * shape * (1 - 0.7 * creak[ms]), swing
     return flow, swings, np.array(closures)
@@ -142,7 +148,7 @@ def _from_closures(closures: np.ndarray, count: int) -> tuple[np.ndarray, np.nda
     for run in np.split(closures, 1 + np.flatnonzero(periods > np.minimum(25, 1.8 * usual))):
         if len(run) > 2:
             lengths = np.diff(run)
-            inside = np.arange(max(0, round(run[0] - 0.3 * lengths[0])), min(count, round(run[-1] + 0.3 * lengths[-1])))
+            inside = np.arange(round(run[0]), min(count, round(run[-1]) + 1))
             voiced[inside], pitch[inside] = 1, np.interp(inside, run[:-1] + lengths / 2, 1000 / lengths)
     voiced[(pitch < 57) | (pitch > 1260)] = np.nan
     return voiced, pitch
@@ -172,7 +178,7 @@ def voice(rng: Generator, count: int) -> Labelled:
     attack, release = (log_uniform(rng, *ms) / tempo * np.exp(0.4 * wander(rng, count, 150)) for ms in ((4, 14), (6, 18)))
     doubling = np.clip(wander(rng, count, 200) - 0.8, 0, 1) * rng.choice([0, 0.3], p=[0.7, 0.3])
     quality = log_uniform(rng, 0.002, 0.02), log_uniform(rng, 0.01, 0.12), doubling, rng.uniform(0.4, 0.85)
-    flow, swing, closures = _pulses(drive, pitch, creak, release, attack, 0.3, *quality, rng.integers(2**31))
+    flow, swing, closures = _pulses(drive, pitch, creak, release, attack, *quality, rng.integers(2**31))
 
     def amplitude(decibels, ms):
         return np.interp(np.arange(count * STEP) / STEP, np.arange(count), smooth(10 ** (decibels / 20), ms))
@@ -191,7 +197,9 @@ def voice(rng: Generator, count: int) -> Labelled:
     aspiration = _resonate(np.diff(white[1], prepend=0), centres, 1.3 * widths, np.full(count, rng.uniform(0.05, 0.6)))
     place = np.clip(3500 * tract * np.exp(0.5 * wander(rng, count, 120)), 800, 7000)[None]
     frication = _resonate(white[2], place, 0.6 * place, np.ones(count))
-    for noise, decibels, ms in ((aspiration, breath, 5), (frication, hiss, 3)):
+    wind = signal.sosfilt(signal.butter(2, rng.uniform(50, 250), fs=RATE, output="sos"), white[0])
+    on_microphone = np.maximum(breath, hiss) + rng.uniform(-40, 3) + 5 * wander(rng, count, 150)
+    for noise, decibels, ms in ((aspiration, breath, 4), (frication, hiss, 3), (wind, on_microphone, 8)):
         samples += noise / noise.std() * level * amplitude(decibels, ms)
     return Labelled(samples, *_from_closures(closures, count))
 

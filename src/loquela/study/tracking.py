@@ -13,8 +13,8 @@ from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.tracks import Channel, Tracked, Tracks
 from loquela.study.cache import Cache, code_version
 
-_PIECE_S = 120
-_MARGIN_S = 2
+PIECE_S = 120
+MARGIN_S = 2
 _CANCELLED = 4
 """A mix has cancelled where it has lost this many times more power than unrelated channels would."""
 
@@ -29,7 +29,7 @@ def track(sound: Recorded, content: str, store: Cache, advance: Callable[[float]
     name = store.name(content, "tracks", content, sound.channel, tracker_version())
     if tracked := store.get(name, Tracked):
         return tracked
-    starts = range(0, max(1, math.ceil(sound.duration_s)), _PIECE_S)
+    starts = range(0, max(1, math.ceil(sound.duration_s)), PIECE_S)
     pieces: list[Tracks] = []
     for start in starts:
         last = start == starts[-1]
@@ -56,9 +56,9 @@ def track(sound: Recorded, content: str, store: Cache, advance: Callable[[float]
 def track_piece(recorded: Recorded, start_s: int) -> Tracks:
     from loquela.audio.pitch import track_pitch
 
-    lead = min(start_s, _MARGIN_S)
-    times = start_s - lead, start_s + _PIECE_S + _MARGIN_S
-    kept = slice(lead * FRAMES_PER_SECOND, (lead + _PIECE_S) * FRAMES_PER_SECOND)
+    lead = min(start_s, MARGIN_S)
+    times = start_s - lead, start_s + PIECE_S + MARGIN_S
+    kept = slice(lead * FRAMES_PER_SECOND, (lead + PIECE_S) * FRAMES_PER_SECOND)
     sound = recorded.read(*times)
     intensity = track_intensity(sound)[kept]
     channels = range(recorded.channels if recorded.channels > 1 else 0)
@@ -74,11 +74,11 @@ def track_pitch_alone(recorded: Recorded, advance: Callable[[float], None]) -> F
         return float(np.dot(sound.samples, sound.samples))
 
     pieces = []
-    for start, lead, sound in recorded.pieces(length_s=_PIECE_S, margin_s=_MARGIN_S):
+    for start, lead, sound in recorded.pieces(length_s=PIECE_S, margin_s=MARGIN_S):
         if recorded.channel is None and recorded.channels > 1:
-            times = start - lead, start + _PIECE_S + _MARGIN_S
+            times = start - lead, start + PIECE_S + MARGIN_S
             loudest = max((recorded.through(channel).read(*times) for channel in range(recorded.channels)), key=power)
             sound = loudest if power(loudest) > _CANCELLED * recorded.channels * power(sound) else sound
-        pieces.append(track_pitch(sound)[lead * FRAMES_PER_SECOND :][: _PIECE_S * FRAMES_PER_SECOND])
-        advance(min(1, (start + _PIECE_S) / max(1, recorded.duration_s)))
+        pieces.append(track_pitch(sound)[lead * FRAMES_PER_SECOND :][: PIECE_S * FRAMES_PER_SECOND])
+        advance(min(1, (start + PIECE_S) / max(1, recorded.duration_s)))
     return np.concatenate(pieces)

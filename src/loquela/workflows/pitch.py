@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _PROBLEMS = "problems"
-_AT_ONCE = 256
-"""Files that are tracked before their tables are written."""
 _BYTES_PER_SECOND_OF_WORK = 2e7
 
 
@@ -75,6 +73,9 @@ class _Task(Struct, frozen=True):
     def cached(self) -> None:
         return None
 
+    def crashed(self) -> tuple[None, list[Problem]]:
+        return None, [Problem(str(self.path), None, "Reading the file ended its process.", "Save it as WAV or FLAC.")]
+
     def run(self, advance: Callable[[float], None]) -> tuple[Floats | None, list[Problem]]:
         sound = Recorded.open(self.path)
         try:
@@ -105,21 +106,17 @@ def pitch(
     if folder and folder.exists() and not folder.is_dir():
         raise UsageError("This is a file.", "Name a folder for the tracks.", file=folder)
     named = list(_names(_find([media] if isinstance(media, str | PathLike) else media, done.problems)).items())
-    start = 0
-
-    def overall(stage: str, share: float) -> None:
-        progress(stage, (start + share * min(_AT_ONCE, len(named) - start)) / len(named))
-
-    with Workers(jobs, overall) as workers:
-        for start in range(0, len(named), _AT_ONCE):
-            batch = named[start : start + _AT_ONCE]
-            results, _ = workers.run("Tracking pitch", [_Task(path, channel) for path, _ in batch])
-            for (_, name), (track, problems) in zip(batch, results, strict=True):
-                done.problems += problems
-                if track is not None:
-                    done._tracks[name] = track
-                    if folder:
-                        done.files.append(_write(folder / f"{name}.csv", _as_csv(track), done.backups))
+    results, files = {}, {}
+    with Workers(jobs, progress) as workers:
+        for index, result, _ in workers.each("Tracking pitch", [_Task(path, channel) for path, _ in named]):
+            results[index] = result
+            if folder and result[0] is not None:
+                files[index] = _write(folder / f"{named[index][1]}.csv", _as_csv(result[0]), done.backups)
+    done.files = [files[index] for index in sorted(files)]
+    for index, (track, problems) in sorted(results.items()):
+        done.problems += problems
+        if track is not None:
+            done._tracks[named[index][1]] = track
     if not done:
         raise LoquelaError("No file could be read.", f"For one: {done.problems[-1]}")
     if folder and (done.problems or (folder / f"{_PROBLEMS}.csv").exists()):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from loquela.audio.pitch.evidence import gather
-from loquela.audio.pitch.kernels import best_path
+from loquela.audio.pitch.kernels import CANDIDATES, best_path
 from loquela.audio.pitch.network import Verdict, judge
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
 
@@ -37,5 +37,4 @@ def decode(verdict: Verdict, *, jump_cost: float = 6.0, switch_cost: float = 0.3
     best = verdict.scores.max(axis=1, keepdims=True)
     gains = np.where(verdict.pitches > 0, verdict.voicing[:, None] + verdict.scores - best, np.float32(-1e4))
     states = best_path(np.log2(np.maximum(verdict.pitches, 1)), np.ascontiguousarray(gains), jump_cost, switch_cost)
-    choices = np.pad(verdict.pitches, ((0, 0), (0, 1)), constant_values=np.nan)
-    return np.asarray(choices[np.arange(len(states)), states], np.float32)
+    return np.where(states < CANDIDATES, verdict.pitches[np.arange(len(states)), states % CANDIDATES], np.nan)

@@ -9,10 +9,14 @@ from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 WAVE_RATE = 8000
 """Of the waveform, and of the lags of every view of periodicity."""
 SPECTRUM_RATE = 4000
-BINS = 161
+FFT_SIZE = 256
+BINS = 112
 LAGS = 144
-CANDIDATES = 6
-MARGIN = 640
+CANDIDATES = 5
+HOP = WAVE_RATE // FRAMES_PER_SECOND
+BLOCK = 10
+"""Frames over which power is averaged before the noise floor is taken as its minimum."""
+MARGIN = 320
 """Samples of silence before and after the waveform."""
 REACH = 4
 """Frames before and after a batch that its candidates look at."""
@@ -36,45 +40,96 @@ OFFSETS = 11
 _HARMONICS = np.array([0.5, 1, 1.5, 2, 3], np.float32)
 FEATURES = OFFSETS + len(_LOOKS) + 2 * len(_HARMONICS) + 2
 
-_HOP = WAVE_RATE // FRAMES_PER_SECOND
 _SHORTEST_LAG = 6
 _FREE_OCTAVES = 0.06
 _LOWEST_HZ, _HIGHEST_HZ = 57, 1260
 _SHORT_LAG_LEAD = (0.04 * np.log2(LAGS / np.maximum(1, np.arange(LAGS)))).astype(np.float32)
+_RUMBLE_CUT = np.minimum(1, np.arange(BINS) * SPECTRUM_RATE / FFT_SIZE / 80).astype(np.float32)
 
 _kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 @_kernel
 def without_rumble(samples: Floats) -> Floats:
-    """A second-order Butterworth high-pass at 45 Hz."""
-    out = np.empty_like(samples)
-    x1 = x2 = float(samples[0])
+    """Through a second-order Butterworth high-pass at 45 Hz, and with margins."""
+    out = np.zeros(len(samples) + 2 * MARGIN, np.float32)
+    x1 = x2 = np.float64(samples[0]) if len(samples) else 0.0
     y1 = y2 = 0.0
     for index in range(len(samples)):
-        x = float(samples[index])
+        x = np.float64(samples[index])
         y = 0.975318 * (x - 2 * x1 + x2) + 1e-14 - 0.951246 * y2 + 1.950027 * y1  # the offset averts denormals
-        out[index], x1, x2, y1, y2 = y, x, x1, y, y1
+        out[MARGIN + index], x1, x2, y1, y2 = y, x, x1, y, y1
     return out
+
+
+@_kernel
+def low_passed(wave: Floats, taps: Floats) -> Floats:
+    out = np.zeros(len(wave), np.float32)
+    for start in range(0, len(wave) - len(taps), 2048):
+        part = out[len(taps) // 2 : -len(taps)][start : start + 2048]
+        for tap in range(len(taps)):
+            source, weight = wave[start + tap :], taps[tap]
+            for index in range(len(part)):
+                part[index] += weight * source[index]
+    return out
+
+
+@_kernel
+def cut_frames(samples: Floats, hop: int, window: Floats, frames: Floats) -> None:
+    for frame in range(len(frames)):
+        source = samples[frame * hop :]
+        for index in range(len(window)):
+            frames[frame, index] = source[index] * window[index]
+
+
+@_kernel
+def square(pairs: Floats, power: Floats) -> None:
+    for frame in range(len(power)):
+        for place in range(power.shape[1]):
+            real, imaginary = pairs[frame, np.uint64(2 * place)], pairs[frame, np.uint64(2 * place + 1)]
+            power[frame, place] = real * real + imaginary * imaginary + np.float32(1e-14)
+
+
+@_kernel
+def shape_spectra(long: Floats, middle: Floats, floor: Floats, first: int, rows: int, out: Floats) -> None:
+    """Less the noise floor: the long spectrum, what is new in it, and the middle one; then how far above the floor."""
+    least = np.float32(0.03)
+    for row in range(rows):
+        frame = min(max(first + row, 0), len(long) - 1)
+        now, earlier, noise, brief = long[frame], long[max(0, frame - 3)], floor[frame // BLOCK], middle[frame]
+        for place in range(BINS):
+            cleaned = max(now[place] - noise[place] - noise[place], least * now[place])
+            out[0, row, place] = np.sqrt(cleaned)
+            out[1, row, place] = np.sqrt(max(cleaned - np.float32(0.6) * earlier[place], least * cleaned))
+        for place in range(BINS):
+            sharp = np.sqrt(max(brief[place] - noise[place] - noise[place], least * brief[place]))
+            out[2, row, place] = sharp * np.sqrt(sharp)
+            out[3, row, place] = now[place] / (now[place] + np.float32(100) * noise[place])
+        for view in range(3):
+            total = np.float32(0)
+            for place in range(BINS):
+                total += out[view, row, place] * _RUMBLE_CUT[place]
+            for place in range(BINS):
+                out[view, row, place] *= _RUMBLE_CUT[place] / total
 
 
 @_kernel
 def compare_periods(wave: Floats, first: int, count: int, short: Floats, wide: Floats) -> None:
     """The correlation of the 10 and the 20 ms before each frame's centre with those one lag later, for each lag."""
     sums = np.zeros((len(short) + 2, 3, LAGS), np.float32)
-    squares = np.zeros(_HOP + LAGS + 1)
+    squares = np.zeros(HOP + LAGS + 1)
     for row in range(len(sums)):
-        near = wave[MARGIN + min(max(first + row - 1, 0), count - 1) * _HOP - (_HOP + LAGS) // 2 :]
-        for index in range(_HOP + LAGS):
+        near = wave[MARGIN + min(max(first + row - 1, 0), count - 1) * HOP - (HOP + LAGS) // 2 :]
+        for index in range(HOP + LAGS):
             squares[index + 1] = squares[index] + near[index] * near[index]
         for lag in range(_SHORTEST_LAG // 2, LAGS):
             early = np.uint64((LAGS - lag) // 2)
             late, product = early + np.uint64(lag), np.float32(0)
-            for step in range(np.uint64(_HOP)):
+            for step in range(np.uint64(HOP)):
                 product += near[early + step] * near[late + step]
             sums[row, 0, lag] = product
-            sums[row, 1, lag] = squares[early + np.uint64(_HOP)] - squares[early]
-            sums[row, 2, lag] = squares[late + np.uint64(_HOP)] - squares[late]
+            sums[row, 1, lag] = squares[early + np.uint64(HOP)] - squares[early]
+            sums[row, 2, lag] = squares[late + np.uint64(HOP)] - squares[late]
     half, tiny = np.float32(0.5), np.float32(1e-20)
     for row in range(len(short)):
         before, now, after = sums[row], sums[row + 1], sums[row + 2]
@@ -92,13 +147,13 @@ def measure_pulses(smooth: Floats, wave: Floats, out: Floats) -> None:
     """The low band's power just before and just after each frame's centre, and the sharpest bend on each side."""
     for frame in range(len(out)):
         for side in range(2):
-            start = MARGIN + frame * _HOP + (side - 1) * _HOP * 3 // 4
+            start = MARGIN + frame * HOP + (side - 1) * HOP * 3 // 4
             low, full = smooth[start:], wave[start:]
             power = bend = np.float32(0)
-            for index in range(_HOP * 3 // 4):
+            for index in range(HOP * 3 // 4):
                 power += low[index] * low[index]
                 bend = max(bend, abs(full[index] + full[index + 2] - np.float32(2) * full[index + 1]))
-            out[frame, side], out[frame, 2 + side] = power / (_HOP * 3 // 4), bend * bend
+            out[frame, side], out[frame, 2 + side] = power / (HOP * 3 // 4), bend * bend
 
 
 @_kernel
@@ -125,40 +180,51 @@ def pick_candidates(views: Floats, candidates: Floats) -> None:
 
 
 @_kernel
-def describe_candidates(views: Floats, spectrum: Floats, above_noise: Floats, candidates: Floats, out: Floats) -> None:
+def describe_candidates(views: Floats, spectra: Floats, candidates: Floats, out: Floats) -> None:
     """For each candidate: where each look finds its peak and how high, the levels of its harmonics, and its rank."""
+    flat, one, half = views.reshape(-1), np.uint64(1), np.float32(0.5)
     for frame in range(len(candidates)):
         for slot in range(CANDIDATES):
             pitch = candidates[frame, slot]
             if not pitch:
                 break
-            period = np.float32(WAVE_RATE) / pitch
+            period, features = np.float32(WAVE_RATE) / pitch, out[frame, slot]
             for look in range(len(_LOOKS)):
-                view, at = int(_LOOKS[look, 0]), frame + REACH + int(_LOOKS[look, 1])
-                centre = period * _LOOKS[look, 2]
-                if centre > LAGS - 2:
-                    continue
-                lag = int(centre + 0.5)
+                origin = (int(_LOOKS[look, 0]) * views.shape[1] + frame + REACH + int(_LOOKS[look, 1])) * LAGS
+                centre = min(period * _LOOKS[look, 2], np.float32(LAGS - 2))
+                lag = int(centre + half)
                 if look < OFFSETS:
-                    reach, peak = 1 + int(centre * _LOOKS[look, 3]), np.float32(-9)
-                    for other in range(lag - reach, min(LAGS - 1, lag + reach + 1)):
-                        value = views[view, at, np.uint64(other)]
-                        lag, peak = (other if value > peak else lag), max(peak, value)
-                before, peak, after = views[view, at, lag - 1], views[view, at, lag], views[view, at, lag + 1]
-                slope, bend = np.float32(0.5) * (after - before), peak + peak - before - after
-                shift = centre - np.float32(lag)
+                    step = 1 + int(centre * _LOOKS[look, 3] * half)
+                    for stride in (step, step, 1):
+                        here = flat[np.uint64(origin + lag)]
+                        below = flat[np.uint64(origin + lag - stride)]
+                        above = flat[np.uint64(origin + min(LAGS - 1, lag + stride))]
+                        lag += stride * (int(above > max(here, below)) - int(below > max(here, above)))
+                        lag = min(LAGS - 2, lag)
+                at = np.uint64(origin + lag)
+                before, peak, after = flat[at - one], flat[at], flat[at + one]
+                slope, bend, shift = half * (after - before), peak + peak - before - after, centre - np.float32(lag)
                 if look < OFFSETS:
-                    shift = min(np.float32(1), max(np.float32(-1), slope / max(bend, np.float32(1e-6))))
+                    shift = min(np.float32(1.5), max(np.float32(-1.5), slope / max(bend, np.float32(1e-6))))
                     found = np.float32(lag) + shift
-                    out[frame, slot, look] = np.float32(2 / OFFSET_UNIT) * (period - found) / (period + found)
-                out[frame, slot, OFFSETS + look] = peak + shift * (slope - np.float32(0.5) * bend * shift)
+                    features[look] = np.float32(2 / OFFSET_UNIT) * (period - found) / (period + found)
+                features[OFFSETS + look] = peak + shift * (slope - half * bend * shift)
             column = OFFSETS + len(_LOOKS)
             for multiple in _HARMONICS:
-                place = min(BINS - 1, int(pitch * multiple * (2 * (BINS - 1) / SPECTRUM_RATE) + 0.5))
-                out[frame, slot, column] = spectrum[frame + REACH, place]
-                out[frame, slot, column + 1] = above_noise[frame + REACH, place]
+                place = min(BINS - 1, int(pitch * multiple * np.float32(FFT_SIZE / SPECTRUM_RATE) + half))
+                features[column] = np.float32(4) * np.sqrt(spectra[0, frame + REACH, place])
+                features[column + 1] = np.sqrt(spectra[3, frame + REACH, place])
                 column += 2
-            out[frame, slot, column], out[frame, slot, column + 1] = np.log(pitch / np.float32(250)), slot == 0
+            features[column], features[column + 1] = np.log(pitch / np.float32(250)), slot == 0
+
+
+@_kernel
+def rectify(rows: Floats, biases: Floats, share: int) -> None:
+    """Add a row of `biases` to each `share` rows, and set what is negative to 0."""
+    for group in range(len(biases)):
+        for row in range(group * share, (group + 1) * share):
+            for column in range(rows.shape[1]):
+                rows[np.uint64(row), column] = max(np.float32(0), rows[np.uint64(row), column] + biases[group, column])
 
 
 @_kernel

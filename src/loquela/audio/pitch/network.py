@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from loquela.audio.pitch.evidence import Evidence
-from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS
+from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS, rectify
 from loquela.audio.sound import Floats
 
 _DILATIONS = (1, 2, 5, 12, 1)
@@ -31,20 +31,22 @@ def judge(evidence: Evidence) -> Verdict:
     """Candidates are embedded and pooled, convolutions add 0.2 s of context on each side, and that flows back."""
     count, absent = len(evidence.levels), _ABSENT * (evidence.candidates == 0)
     features = evidence.periodicity.reshape(count * CANDIDATES, -1)
-    embedded = _relu(_layer("embed", _relu(_layer("inner", features))))
+    embedded = _rectified("embed", _rectified("inner", features))
     attention = np.exp(_log_softmax(_layer("attend", embedded).reshape(count, -1) - absent))
     pooled = (attention[:, None] @ embedded.reshape(count, CANDIDATES, -1))[:, 0]
-    state = _relu(_layer("frame", np.hstack([evidence.levels, pooled])))
+    state = _rectified("frame", np.hstack([evidence.levels, pooled]))
     for number, step in enumerate(_DILATIONS):
         weights, bias = _weights()[f"context.{number}"]
         before, now, after = weights.reshape(3, -1, len(bias))
-        change = state @ now + bias
+        change = state @ now
         change[step:] += state[:-step] @ before
         change[:-step] += state[step:] @ after
-        state += _relu(change)
-    informed = _layer("again", embedded).reshape(count, CANDIDATES, -1)
-    informed += _layer("back", state)[:, None]
-    chosen = _layer("choose", _relu(informed).reshape(len(features), -1))
+        rectify(change, bias[None], count)
+        state += change
+    weights, bias = _weights()["again"]
+    informed = embedded @ weights
+    rectify(informed, _layer("back", state) + bias, CANDIDATES)
+    chosen = _layer("choose", informed)
     # The shares sum to 1, so that where all estimates agree, as on a steady tone, the network cannot move them.
     offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS]).reshape(count, -1) * np.float32(OFFSET_UNIT)
     pitches = evidence.candidates * np.exp(np.clip(offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION))
@@ -69,8 +71,11 @@ def _layer(name: str, rows: Floats) -> Floats:
     return out
 
 
-def _relu(rows: Floats) -> Floats:
-    return np.maximum(rows, 0, out=rows)
+def _rectified(name: str, rows: Floats) -> Floats:
+    weights, bias = _weights()[name]
+    out: Floats = rows @ weights
+    rectify(out, bias[None], len(out))
+    return out
 
 
 def _log_softmax(rows: Floats) -> Floats:

@@ -14,7 +14,7 @@ from loquela.report.contours import component_figures
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
 from loquela.report.summary import Group
-from loquela.study.pipeline import Participant, Results
+from loquela.study.results import Participant, Results
 
 _People = Sequence[tuple[str, str, Sequence[Participant]]]
 """A label, a colour and the members."""
