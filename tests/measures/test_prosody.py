@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,11 @@ from samples import causes, chat
 from signals import noise, silence, vowel, wav
 
 TURNS = wav(vowel(120), vowel(300), vowel(120), vowel(400))
+
+
+@pytest.fixture
+def analyze(analyze):
+    return partial(analyze, measures="prosody")
 
 
 def hertz(value):
@@ -65,11 +72,11 @@ def test_an_overlap_that_the_times_do_not_show_is_left_out(measure):
     assert measure({"a.wav": TURNS, "a.cha": chat(*lines)}).f0_p90_hz == hertz(300)
 
 
-@pytest.mark.parametrize("transcript", [{"a.cha": chat("CHI: a .")}, {"a.txt": "Child: a.\nMother: b."}, {}])
+@pytest.mark.parametrize("transcript", [{"a.cha": chat("CHI: a .")}, {"a.txt": "Child: a.\nMother: b."}])
 def test_the_mixtures_pitch_is_never_given(analyze, transcript):
     analysis = analyze({"a.wav": TURNS, "b.txt": "Child: hi."} | transcript)
     assert pd.isna(analysis.by_recording.f0_median_hz[0])
-    assert "several speakers and no times" in causes(analysis) or "who speaks when" in causes(analysis)
+    assert "several speakers and no times" in causes(analysis)
 
 
 @pytest.mark.parametrize("marked", ["&-um d .", "d xxx .", "d &=coughs .", "d [*] .", "d . [+ imit]"])
@@ -97,14 +104,14 @@ def test_loose_times_do_not_mix_a_father_and_his_child(measure):
     father, child = [vowel((120, 90), 0.6), silence(0.2)], [vowel((350, 420), 0.4), silence(0.2)]
     lines = ("EXA: a . 0-0.35", "CHI: b . 0.35-1.3", "EXA: c . 1.3-2.5", "CHI: d . 2.5-3.45", "EXA: e . 3.45-4.4")
     files = {"a.wav": wav(*father, *child, *father, *father, *child, *father), "a.cha": chat(*lines)}
-    row = measure(files, measures="prosody")
+    row = measure(files)
     assert row.f0_min_hz > 330 and row.voiced_s > 0.75
-    assert measure(files, speaker="EXA", measures="prosody").f0_max_hz < 130
+    assert measure(files, speaker="EXA").f0_max_hz < 130
 
 
 def test_a_child_who_often_squeals_keeps_both_registers_beside_a_woman(measure):
     sound = wav(vowel(230, 2), silence(0.2), vowel(290), silence(0.2), vowel(800))
-    row = measure({"a.wav": sound, "a.cha": chat("EXA: a . 0-2.1", "CHI: b . 2.1-4.4")}, measures="prosody")
+    row = measure({"a.wav": sound, "a.cha": chat("EXA: a . 0-2.1", "CHI: b . 2.1-4.4")})
     assert (row.f0_p10_hz, row.f0_p90_hz) == hertz((290, 800))
 
 

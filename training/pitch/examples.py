@@ -12,7 +12,7 @@ import numpy as np
 import soxr
 from numpy.random import Generator
 from scipy import ndimage
-from voices import STEP, Labelled, log_uniform, tones, voice
+from voices import STEP, Labelled, held_whisper, log_uniform, tones, voice
 
 from loquela.audio import simulation
 from loquela.audio.pitch.evidence import gather
@@ -66,7 +66,7 @@ def talk(pools: Pools, rng: Generator, *, spread_db: float, real: float) -> Labe
 
 
 def scene(pools: Pools, rng: Generator, real: float, clean: float) -> Labelled:
-    kind = rng.choice(["talk", "clean talk", "tones", "nobody"], p=[0.91 - clean, clean, 0.06, 0.03])
+    kind = rng.choice(["talk", "clean talk", "tones", "nobody", "whisper"], p=[0.9 - clean, clean, 0.06, 0.025, 0.015])
     setup, peak_db = Setup.random(rng), rng.uniform(-35, 0)
     hiss = (str(rng.choice(["white", "pink", "coloured"])), rng.uniform(28, 60))
     if kind == "nobody":
@@ -74,6 +74,8 @@ def scene(pools: Pools, rng: Generator, real: float, clean: float) -> Labelled:
         noises = [str(rng.choice(simulation.NOISES[:-1])), *["hum"] * (rng.random() < 0.6)]
         setup = replace(setup, rt60_s=0.0, noises=tuple((name, rng.uniform(-35, -10)) for name in noises))
         peak_db = rng.uniform(-65, -25) if "hum" in noises else rng.uniform(-65, 0)
+    elif kind == "whisper":
+        source, setup = held_whisper(rng, SCENE_MS), Setup(noises=(hiss,) * (rng.random() < 0.5))
     elif kind == "tones":
         source, noisy = tones(rng, SCENE_MS), (str(rng.choice(simulation.NOISES[:-1])), rng.uniform(3, 30))
         setup = Setup(noises=[(), (hiss,), (noisy,)][choice := rng.choice(3, p=[0.5, 0.2, 0.3])])

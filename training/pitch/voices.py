@@ -204,6 +204,19 @@ def voice(rng: Generator, count: int) -> Labelled:
     return Labelled(samples, *_from_closures(closures, count))
 
 
+def _formants(rng: Generator, hertz: np.ndarray) -> np.ndarray:
+    centres = rng.uniform([250, 850, 2300], [1100, 2500, 3500])[:, None]
+    return np.prod(centres**2 / np.hypot(centres**2 - hertz**2, rng.uniform(50, 160, (3, 1)) * hertz), axis=0)
+
+
+def held_whisper(rng: Generator, count: int) -> Labelled:
+    """Noise through steady formants, whose ringing an autocorrelation takes for a pitch."""
+    hertz = np.fft.rfftfreq(count * STEP, 1 / RATE)
+    samples = np.fft.irfft(np.fft.rfft(rng.standard_normal(count * STEP)) * _formants(rng, hertz))
+    samples *= np.repeat(wander(rng, count, 1500) > rng.uniform(-2, 0), STEP) + 1e-4
+    return Labelled(samples, np.zeros(count), np.full(count, np.nan))
+
+
 def tones(rng: Generator, count: int) -> Labelled:
     """What people test a tracker with: sines, saws, squares and buzzes, steady or gliding, switched on and off."""
     samples, pitch = np.zeros(count * STEP), np.full(count, np.nan)
@@ -219,6 +232,8 @@ def tones(rng: Generator, count: int) -> Labelled:
             weights[0] = weights[1] * rng.choice([0, rng.uniform(0.1, 0.5)], p=[0.3, 0.7])
         elif rng.random() < 0.15:
             weights[1::2] = 0
+        elif rng.random() < 0.4:
+            weights = _formants(rng, usual * numbers) * numbers ** -rng.uniform(0, 1.5)
         turns = (np.cumsum(hertz) / RATE % 1).astype("f") * numbers[:, None].astype("f")
         wave = weights.astype("f") @ np.sin(2 * np.pi * (turns + rng.choice(2) * rng.random((len(numbers), 1), "f")))
         samples[start * STEP : end * STEP] = wave / wave.std() * 10 ** (rng.uniform(-15, 0) / 20)

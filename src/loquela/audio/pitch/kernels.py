@@ -37,6 +37,8 @@ _LOOKS = np.array(
     np.float32,
 )
 OFFSETS = 11
+"""The first looks seek a peak, and so give an estimate of pitch."""
+WAVEFORM_LOOK = 4
 _HARMONICS = np.array([0.5, 1, 1.5, 2, 3], np.float32)
 FEATURES = OFFSETS + len(_LOOKS) + 2 * len(_HARMONICS) + 2
 

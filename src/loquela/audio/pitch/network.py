@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from loquela.audio.pitch.evidence import Evidence
-from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS, rectify
+from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS, WAVEFORM_LOOK, rectify
 from loquela.audio.sound import Floats
 
 _DILATIONS = (1, 2, 5, 12, 1)
@@ -47,9 +47,12 @@ def judge(evidence: Evidence) -> Verdict:
     informed = embedded @ weights
     rectify(informed, _layer("back", state) + bias, CANDIDATES)
     chosen = _layer("choose", informed)
-    # The shares sum to 1, so that where all estimates agree, as on a steady tone, the network cannot move them.
-    offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS]).reshape(count, -1) * np.float32(OFFSET_UNIT)
-    pitches = evidence.candidates * np.exp(np.clip(offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION))
+    offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS])
+    # Where the waveform repeats all but exactly, as in a synthetic tone, its own period needs no second opinion.
+    exact = np.clip(50 * (features[:, OFFSETS + WAVEFORM_LOOK] - 0.97), 0, 1)
+    offsets += exact * (features[:, WAVEFORM_LOOK] - offsets)
+    offsets = np.clip(OFFSET_UNIT * offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION)
+    pitches = evidence.candidates * np.exp(offsets).reshape(count, -1)
     return Verdict(_layer("voicing", state)[:, 0], pitches, _log_softmax(chosen[:, 0].reshape(count, -1) - absent))
 
 
@@ -58,7 +61,7 @@ def _weights() -> dict[str, tuple[Floats, Floats]]:
     with np.load(Path(__file__).with_name("weights.npz")) as file:
         names = [name.removesuffix(".bias") for name in file if name.endswith(".bias")]
         layers = {name: (file[f"{name}.weight"].T.copy(), file[f"{name}.bias"]) for name in names}
-    weights, bias = layers["choose"]
+    weights, bias = layers["choose"]  # so that the shares which it gives the estimates of pitch sum to 1
     weights[:, 1:] -= weights[:, 1:].mean(axis=1, keepdims=True)
     bias[1:] += 1 / OFFSETS - bias[1:].mean()
     return layers

@@ -32,7 +32,7 @@ class Contour:
 
 
 def contours(sample: Sample) -> list[Contour] | Missing:
-    """Those that are whole: not cut by another speaker, nor mostly unvoiced. Without times, pauses part them."""
+    """Those that are whole: not cut by another speaker, nor mostly unvoiced. Pauses part untranscribed speech."""
     tracks = sample.tracks
     stretches = tracks if isinstance(tracks, Missing) else own_frames(sample, tracks)
     if isinstance(stretches, Missing):
@@ -40,10 +40,12 @@ def contours(sample: Sample) -> list[Contour] | Missing:
     assert not isinstance(tracks, Missing)
     found = []
     for (index, own), voiced in zip(stretches, own_voice(tracks, [frames for _, frames in stretches]), strict=True):
-        span = None if index is None else sample.transcript.utterances[index].span
-        if span and len(own) < _LEAST_UNOVERLAPPED * span.duration * FRAMES_PER_SECOND:
+        utterance = None if index is None else sample.transcript.utterances[index]
+        if utterance and utterance.span and len(own) < _LEAST_UNOVERLAPPED * utterance.span.duration * FRAMES_PER_SECOND:
             continue
-        for frames in np.split(voiced, 1 + np.flatnonzero(np.diff(voiced) > _PAUSE_FRAMES) if index is None else []):
+        pauses = [] if utterance and utterance.words else 1 + np.flatnonzero(np.diff(voiced) > _PAUSE_FRAMES)
+        for frames in np.split(voiced, pauses):
             if len(frames) >= _FEWEST_FRAMES and len(frames) >= _LEAST_VOICED * (frames[-1] - frames[0]):
-                found.append(Contour(index, frames - frames[0], tracks.pitch[frames], tracks.intensity[frames]))
+                whole = None if len(pauses) else index
+                found.append(Contour(whole, frames - frames[0], tracks.pitch[frames], tracks.intensity[frames]))
     return found
