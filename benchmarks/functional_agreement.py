@@ -23,7 +23,9 @@ def main() -> None:
     folder = data_folder(__doc__) / "reference/fpca"
     table, fda = pd.read_csv(folder / "growth_girls.csv").melt("t"), json.loads(next(folder.glob("*.json")).read_text())
     options = {"curve": "variable", "time": "t", "value": "value", "splines": 15, "roughness": 0.1}
-    plain, turned = (functional_pca(table, **options, stretch=False, outlier_sd=None, rotate=way) for way in (False, True))
+    plain, turned = (
+        functional_pca(table, **options, stretch=False, outlier_sd=None, rotate=way) for way in (False, True)
+    )
     rows = [
         ["Mean", difference(plain.curves["mean"][::2], fda["mean"])],
         ["Variances", difference(plain.variance["variance"], fda["eigenvalues"][:3])],

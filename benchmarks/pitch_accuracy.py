@@ -116,7 +116,11 @@ def main() -> None:
             found = [at_times(t, r["time_s"] / condition.speed) for t, r in zip(tracks, references, strict=True)]
             rows.append((label, name, *errors(truth, np.concatenate(found)), speed))
     table = pd.DataFrame(rows, columns=["tracker", "condition", "frames", "cents", "speed"])
-    for column, title in (("frames", "F0 frame error, %"), ("cents", "Fine error, cents"), ("speed", "Times real time")):
+    for column, title in (
+        ("frames", "F0 frame error, %"),
+        ("cents", "Fine error, cents"),
+        ("speed", "Times real time"),
+    ):
         wide = table.pivot(index="condition", columns="tracker", values=column)[list(trackers)]
         wide.loc["mean of these four"] = wide.loc[list(MAIN)].mean()
         shown = ["mean of these four"] if column == "speed" else [*MAIN, "mean of these four", *FURTHER]

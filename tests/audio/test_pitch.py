@@ -31,7 +31,9 @@ def test_plain_tones_that_last(harmonics, hertz):
 
 
 @pytest.mark.parametrize("hertz", [80, 125, 200, 320, 500, 800])
-@pytest.mark.parametrize("formants", [(730, 1090, 2440), (270, 2290, 3010), (1000, 1400, 3200)], ids=["a", "i", "child"])
+@pytest.mark.parametrize(
+    "formants", [(730, 1090, 2440), (270, 2290, 3010), (1000, 1400, 3200)], ids=["a", "i", "child"]
+)
 def test_pulses_through_formants(hertz, formants):
     samples = (np.arange(RATE) % (RATE // hertz) == 0).astype(float)
     for centre in (0, *formants):

@@ -12,9 +12,7 @@ PARAMETERS = list(slam.PARAMETERS)
 def recording(name, sounds, *, endings="."):
     """A file of utterances with pauses between them, and its transcript."""
     starts = np.cumsum([0] + [len(sound) / RATE + 0.5 for sound in sounds])
-    lines = [
-        f"CHI: ah {endings[n % len(endings)]} {starts[n]:.2f}-{starts[n + 1]:.2f}" for n in range(len(sounds))
-    ]
+    lines = [f"CHI: ah {endings[n % len(endings)]} {starts[n]:.2f}-{starts[n + 1]:.2f}" for n in range(len(sounds))]
     parts = [part for sound in sounds for part in (silence(0.25), sound, silence(0.25))]
     return {f"{name}.wav": wav(*parts), f"{name}.cha": chat(*lines)}
 
@@ -28,7 +26,9 @@ def statement(phrase, accents, feet_s):
     edges = 100 * np.cumsum([0, *feet_s])
     frames = np.arange(round(edges[-1]))
     pitch = np.interp(frames, [0, edges[-2], edges[-1]], phrase)
-    for start, end, height in zip(edges, edges[1:], [accents[0], *[accents[1]] * (len(feet_s) - 2), accents[2]], strict=False):
+    for start, end, height in zip(
+        edges, edges[1:], [accents[0], *[accents[1]] * (len(feet_s) - 2), accents[2]], strict=False
+    ):
         turn = np.interp(frames, [start, start + 0.4 * (end - start), end], [0, np.pi, 2 * np.pi])
         pitch += height * (1 - np.cos(turn)) / 2
     return pitch
@@ -70,7 +70,8 @@ def test_pauses_part_a_recording_with_no_transcript(measure):
 
 
 @pytest.mark.parametrize(
-    ("phrase", "accents"), [((300, 270, 220), (90, 40, 60)), ((250, 400, 330), (30, 150, 200)), ((125, 110, 90), (40, 15, 25))]
+    ("phrase", "accents"),
+    [((300, 270, 220), (90, 40, 60)), ((250, 400, 330), (30, 150, 200)), ((125, 110, 90), (40, 15, 25))],
 )
 def test_the_models_parameters_are_recovered(phrase, accents):
     outlines = np.array([slam.outline(np.arange(len(pitch)), pitch) for pitch in statements(phrase, accents, 60)])
@@ -78,7 +79,11 @@ def test_the_models_parameters_are_recovered(phrase, accents):
 
 
 def test_the_model_is_of_statements_in_the_sound(analyze):
-    sounds = [sound for pitch in statements((300, 270, 220), (90, 40, 60), 12) for sound in (sung(pitch), vowel((200, 600), 0.4))]
+    sounds = [
+        sound
+        for pitch in statements((300, 270, 220), (90, 40, 60), 12)
+        for sound in (sung(pitch), vowel((200, 600), 0.4))
+    ]
     analysis = analyze(recording("a", sounds, endings=".?"), measures="intonation")
     row = analysis.by_recording.iloc[0]
     assert row.slam_statements == 12

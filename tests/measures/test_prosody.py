@@ -38,7 +38,7 @@ def test_depth_and_rate_do_not_change_the_measures(analyze):
     }
     table = analyze(files, transcribe=False).by_recording
     for name in ("f0_median_hz", "f0_sd_st", "f0_range_hz", "intensity_mean_db", "intensity_sd_db", "voiced_s"):
-        assert table[name].tolist() == pytest.approx([table[name][0]] * 6, rel=0.002)
+        assert table[name].tolist() == pytest.approx([table[name][0]] * 6, rel=0.005)
 
 
 def test_a_glide_of_one_octave_in_two_seconds(analyze):

@@ -30,7 +30,9 @@ def test_the_command_writes_tracks_and_names_a_bad_file(study, tmp_path):
 
 def test_equal_stems_stay_apart(study, tmp_path):
     flac = wav(vowel(200, 0.3), format="FLAC")
-    root = study({"x/a.wav": HIGH, "y/A.wav": LOW, "x/b.wav": HIGH, "x/b.flac": flac, "problems.wav": LOW, "y/c.wav": LOW})
+    root = study(
+        {"x/a.wav": HIGH, "y/A.wav": LOW, "x/b.wav": HIGH, "x/b.flac": flac, "problems.wav": LOW, "y/c.wav": LOW}
+    )
     loquela.pitch([root, root / "y/../y/c.wav"], out=tmp_path / "out")
     expected = {"x/a": 300, "y/A": 120, "b.wav": 300, "b.flac": 200, "problems.wav": 120, "c": 120}
     assert medians(tmp_path / "out") == {f"{name}.csv": hertz for name, hertz in expected.items()}

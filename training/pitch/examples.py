@@ -1,6 +1,6 @@
 """Make the tracker's training examples: scenes of labelled voices in simulated rooms, as the network sees them.
 
-    python training/pitch/examples.py WORK NAME COUNT SEED [--held-out]
+python training/pitch/examples.py WORK NAME COUNT SEED [--held-out]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from loquela.audio.pitch.evidence import gather
 from loquela.audio.simulation import Setup
 from loquela.audio.sound import RATE, Sound
 
-SCENE_MS = 6000
+SCENE_MS, PLAIN_MS = 6000, 2000
 SHARES = {"speechocean762": 0.45, "emodb": 0.25, "piper": 0.25, "fleurs": 0.05}
 Pools = dict[str, list[Labelled]]
 
@@ -35,12 +35,16 @@ def sentence(pools: Pools, rng: Generator) -> Labelled:
     source = pool[rng.integers(len(pool))]
     speech, usual = np.flatnonzero(source.voiced > 0.5), np.nanmedian(source.pitch)
     source = cut(source, max(0, speech[0] - rng.integers(150, 500)), speech[-1] + rng.integers(200, 500))
-    speed = log_uniform(rng, *[(0.62, 0.85), (0.85, 1.3), (1.3, 1.9), (1.9, 2.8)][rng.choice(4, p=[0.13, 0.5, 0.32, 0.05])])
+    speed = log_uniform(
+        rng, *[(0.62, 0.85), (0.85, 1.3), (1.3, 1.9), (1.9, 2.8)][rng.choice(4, p=[0.13, 0.5, 0.32, 0.05])]
+    )
     speed = round(40 * np.clip(speed, 75 / usual, 900 / usual)) / 40
     samples = soxr.resample(source.samples, RATE * speed, RATE)
     ms = np.minimum(np.round(np.arange(len(samples) // STEP) * speed).astype(int), len(source.pitch) - 1)
     pitch = source.pitch[ms] * speed
-    return Labelled(samples[: len(ms) * STEP], np.where((pitch < 57) | (pitch > 1260), np.nan, source.voiced[ms]), pitch)
+    return Labelled(
+        samples[: len(ms) * STEP], np.where((pitch < 57) | (pitch > 1260), np.nan, source.voiced[ms]), pitch
+    )
 
 
 def talk(pools: Pools, rng: Generator, *, spread_db: float, real: float) -> Labelled:
@@ -65,19 +69,22 @@ def talk(pools: Pools, rng: Generator, *, spread_db: float, real: float) -> Labe
     return Labelled(samples, voiced, pitch)
 
 
-def scene(pools: Pools, rng: Generator, real: float, clean: float) -> Labelled:
-    kind = rng.choice(["talk", "clean talk", "tones", "nobody", "whisper"], p=[0.9 - clean, clean, 0.06, 0.025, 0.015])
+def scene(pools: Pools, rng: Generator, real: float, clean: float, plain: bool) -> Labelled:
+    """A plain scene is short and holds no speech."""
+    shares = [0, 0, 0.7, 0.22, 0.08] if plain else [0.95 - clean, clean, 0.03, 0.015, 0.005]
+    kind = rng.choice(["talk", "clean talk", "tones", "nobody", "whisper"], p=shares)
+    count = PLAIN_MS if plain else SCENE_MS
     setup, peak_db = Setup.random(rng), rng.uniform(-35, 0)
     hiss = (str(rng.choice(["white", "pink", "coloured"])), rng.uniform(28, 60))
     if kind == "nobody":
-        source = Labelled(rng.normal(0, 1, SCENE_MS * STEP), np.zeros(SCENE_MS), np.full(SCENE_MS, np.nan))
+        source = Labelled(rng.normal(0, 1, count * STEP), np.zeros(count), np.full(count, np.nan))
         noises = [str(rng.choice(simulation.NOISES[:-1])), *["hum"] * (rng.random() < 0.6)]
         setup = replace(setup, rt60_s=0.0, noises=tuple((name, rng.uniform(-35, -10)) for name in noises))
         peak_db = rng.uniform(-65, -25) if "hum" in noises else rng.uniform(-65, 0)
     elif kind == "whisper":
-        source, setup = held_whisper(rng, SCENE_MS), Setup(noises=(hiss,) * (rng.random() < 0.5))
+        source, setup = held_whisper(rng, count), Setup(noises=(hiss,) * (rng.random() < 0.5))
     elif kind == "tones":
-        source, noisy = tones(rng, SCENE_MS), (str(rng.choice(simulation.NOISES[:-1])), rng.uniform(3, 30))
+        source, noisy = tones(rng, count), (str(rng.choice(simulation.NOISES[:-1])), rng.uniform(3, 30))
         setup = Setup(noises=[(), (hiss,), (noisy,)][choice := rng.choice(3, p=[0.5, 0.2, 0.3])])
         peak_db = rng.uniform(-22 if choice == 2 else -55, 0)
     else:
@@ -106,16 +113,22 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true", help="use the speakers that training never hears")
     parser.add_argument("--real", type=float, default=0.65, help="the share of turns that are not synthetic voices")
     parser.add_argument("--clean", type=float, default=0.17, help="the share of scenes with no room and little noise")
+    parser.add_argument("--plain", action="store_true", help="only short scenes of tones, hums and whispers")
     options = parser.parse_args()
     pools = pickle.loads((options.work / "speech.pickle").read_bytes())[options.held_out]
     (options.work / options.name).mkdir(exist_ok=True)
     files: dict[str, np.memmap] = {}
     for number in range(options.count):
-        example = scene(pools, np.random.default_rng([options.seed, number]), options.real, options.clean)
+        example = scene(
+            pools, np.random.default_rng([options.seed, number]), options.real, options.clean, options.plain
+        )
         labels = {"voiced": example.voiced[::10], "pitch": example.pitch[::10]}
         for name, array in (vars(gather(Sound(example.samples, RATE))) | labels).items():
             if name not in files:
-                path, kind = options.work / options.name / f"{name}.npy", "f4" if name in ("pitch", "candidates") else "f2"
+                path, kind = (
+                    options.work / options.name / f"{name}.npy",
+                    "f4" if name in ("pitch", "candidates") else "f2",
+                )
                 files[name] = np.lib.format.open_memmap(path, "w+", kind, (options.count, *array.shape))
             files[name][number] = array
 

@@ -40,7 +40,11 @@ def recorded(data: Path) -> Iterator[tuple[str, bool, np.ndarray]]:
         held_out = sorted({row["speaker"] for row in rows})[3::8]
         for row in rows:
             if row["file"].endswith(".flac"):
-                yield name, row["speaker"] in held_out, soundfile.read(data / "speech" / name / row["file"], dtype="f")[0]
+                yield (
+                    name,
+                    row["speaker"] in held_out,
+                    soundfile.read(data / "speech" / name / row["file"], dtype="f")[0],
+                )
 
 
 def spoken(data: Path) -> Iterator[tuple[str, bool, np.ndarray]]:
@@ -64,7 +68,9 @@ def beyond_doubt(samples: np.ndarray) -> Labelled:
     level = 10 * np.log10(np.maximum(ndimage.uniform_filter1d(low**2, 12 * STEP)[::STEP][: len(ms)], 1e-14))
     level -= np.quantile(level, 0.95)
     usual = np.median(pitch[(pitch > 0) & (level > -10)])
-    sure = ndimage.minimum_filter1d((strength > 0.7) & (level > -18) & (np.abs(np.log2(pitch / usual + 1e-9)) < 0.7), 31)
+    sure = ndimage.minimum_filter1d(
+        (strength > 0.7) & (level > -18) & (np.abs(np.log2(pitch / usual + 1e-9)) < 0.7), 31
+    )
     silent = ndimage.minimum_filter1d((pitch == 0) & (level < -22) | (level < -38), 41)
     return Labelled(samples, np.select([sure, silent], [1, 0], np.nan), np.where(sure, pitch, np.nan))
 

@@ -1,6 +1,6 @@
 """Train the network of `loquela.audio.pitch.network` on folders that `examples.py` made. Needs PyTorch.
 
-    python training/pitch/train.py OUT.npz HELD_OUT_FOLDER FOLDER... --steps N [--start WEIGHTS.npz]
+python training/pitch/train.py OUT.npz HELD_OUT_FOLDER FOLDER... --steps N [--start WEIGHTS.npz]
 """
 
 import argparse
@@ -67,10 +67,11 @@ def losses(network: Network, batch: list[Tensor]) -> tuple[Tensor, dict[str, Ten
 
 
 def draw(folders: list[list[np.ndarray]], rng: np.random.Generator, count: int) -> list[Tensor]:
-    sizes, rows = np.array([len(folder[0]) for folder in folders]), []
+    sizes, rows = np.array([folder[-1].size for folder in folders]), []
     for choice in rng.choice(len(folders), count, p=sizes / sizes.sum()):
-        scene, length = rng.integers(sizes[choice]), folders[choice][0].shape[1]
-        start = np.clip(rng.integers(-FRAMES // 2, length - FRAMES // 2), 0, length - FRAMES)
+        scenes, length = folders[choice][-1].shape
+        scene, start = rng.integers(scenes), rng.integers(-FRAMES // 2, length - FRAMES // 2)
+        start = np.clip(start, 0, length - FRAMES)
         rows.append([array[scene, start : start + FRAMES] for array in folders[choice]])
     return [torch.from_numpy(np.stack(column)).float() for column in zip(*rows, strict=True)]
 

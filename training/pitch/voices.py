@@ -175,7 +175,9 @@ def voice(rng: Generator, count: int) -> Labelled:
         semitones += rng.uniform(0, 1) * np.sin(2 * np.pi * rng.uniform(4, 8) * np.arange(count) / 1000)
     creak = smooth(creak, 10)
     pitch = np.clip(usual * 2 ** (semitones / 12 - creak * rng.uniform(0.3, 1.1)), 52, 1250)
-    attack, release = (log_uniform(rng, *ms) / tempo * np.exp(0.4 * wander(rng, count, 150)) for ms in ((4, 14), (6, 18)))
+    attack, release = (
+        log_uniform(rng, *ms) / tempo * np.exp(0.4 * wander(rng, count, 150)) for ms in ((4, 14), (6, 18))
+    )
     doubling = np.clip(wander(rng, count, 200) - 0.8, 0, 1) * rng.choice([0, 0.3], p=[0.7, 0.3])
     quality = log_uniform(rng, 0.002, 0.02), log_uniform(rng, 0.01, 0.12), doubling, rng.uniform(0.4, 0.85)
     flow, swing, closures = _pulses(drive, pitch, creak, release, attack, *quality, rng.integers(2**31))

@@ -1,6 +1,6 @@
 """Synthetic speakers whose statements follow the Simplified Linear Alignment Model, as examples for `train.py`.
 
-    python training/slam/speakers.py OUT.npz COUNT SEED
+python training/slam/speakers.py OUT.npz COUNT SEED
 """
 
 import argparse
@@ -82,7 +82,9 @@ def _statement(parameters, style, rng):
         rest = end - edges[head + 1]
         peak = start + lengths[head] * style.peak_place * (1 if rest else 0.6) * rng.uniform(0.85, 1.1) + 0.1 * rest
         peak = min(peak, start + 0.85 * (end - start))
-        height = parameters[5 if last else 4 if number else 3] * np.exp(style.accent_sd * rng.normal(-style.accent_sd / 2))
+        height = parameters[5 if last else 4 if number else 3] * np.exp(
+            style.accent_sd * rng.normal(-style.accent_sd / 2)
+        )
         pitch += height * np.sin(np.interp(frames, np.array([start, peak, end]), np.array([0, 0.5, 1])) * np.pi) ** 2
     noise = np.interp(frames, np.arange(0.0, len(frames) + 5, 5), rng.normal(0, style.ripple, (len(frames) + 9) // 5))
     pitch *= np.exp(noise + style.register_sd * rng.normal())

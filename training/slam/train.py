@@ -1,6 +1,6 @@
 """Train the network of `loquela.measures.intonation.slam` on what `speakers.py` made. Needs PyTorch.
 
-    python training/slam/train.py SPEAKERS.npz OUT.npz
+python training/slam/train.py SPEAKERS.npz OUT.npz
 """
 
 import argparse
@@ -43,13 +43,20 @@ def main() -> None:
         speakers = torch.randint(held_out, len(inputs), (BATCH,))
         statements = torch.randperm(inputs.shape[1])[: (12, 32, 64, 64)[step % 4]]
         optimiser.zero_grad()
-        nn.functional.smooth_l1_loss(network(inputs[speakers][:, statements].float()), targets[speakers], beta=0.2).backward()
+        nn.functional.smooth_l1_loss(
+            network(inputs[speakers][:, statements].float()), targets[speakers], beta=0.2
+        ).backward()
         optimiser.step()
         schedule.step()
         if step % (STEPS // 5) == 0:
             with torch.no_grad():
                 errors = network(inputs[:held_out].float()) - targets[:held_out]
-            print(step, "RMS error, % of typical pitch:", (25 * errors.square().mean(0).sqrt()).numpy().round(1), flush=True)
+            print(
+                step,
+                "RMS error, % of typical pitch:",
+                (25 * errors.square().mean(0).sqrt()).numpy().round(1),
+                flush=True,
+            )
     np.savez_compressed(options.out, **{name: tensor.numpy() for name, tensor in network.state_dict().items()})
 
 

@@ -86,7 +86,9 @@ def functional_pca(
     return FunctionalComponents(
         pd.DataFrame(about | dict(zip(names, found.scores(fitted).T, strict=True))),
         pd.DataFrame({"time": grid} | dict(zip(["mean", *names], sampled, strict=True))),
-        pd.DataFrame({"component": names, "variance": found.variances, "share": found.variances / found.total_variance}),
+        pd.DataFrame(
+            {"component": names, "variance": found.variances, "share": found.variances / found.total_variance}
+        ),
         problems,
     )
 

@@ -6,6 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -153,7 +154,7 @@ def _names(paths: list[Path]) -> dict[Path, str]:
     names = {}
     for rivals in sharing.values():
         folders = [Path(os.path.abspath(path)).parent.parts[1:] for path in rivals]  # noqa: PTH100
-        shared = len(os.path.commonprefix(folders))
+        shared = sum(1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False)))
         stems = ["/".join([*parts[shared:], path.stem]) for parts, path in zip(folders, rivals, strict=True)]
         counts = Counter(map(key, [*stems, _PROBLEMS]))
         names |= {path: stem + path.suffix * (counts[key(stem)] > 1) for path, stem in zip(rivals, stems, strict=True)}

@@ -203,6 +203,8 @@ def describe_candidates(views: Floats, spectra: Floats, candidates: Floats, out:
                         above = flat[np.uint64(origin + min(LAGS - 1, lag + stride))]
                         lag += stride * (int(above > max(here, below)) - int(below > max(here, above)))
                         lag = min(LAGS - 2, lag)
+                while look == WAVEFORM_LOOK and lag < LAGS - 2 and flat[origin + lag + 1] > flat[origin + lag]:
+                    lag += 1  # the spectra put a very low voice too high
                 at = np.uint64(origin + lag)
                 before, peak, after = flat[at - one], flat[at], flat[at + one]
                 slope, bend, shift = half * (after - before), peak + peak - before - after, centre - np.float32(lag)

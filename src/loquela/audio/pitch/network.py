@@ -11,7 +11,7 @@ from loquela.audio.pitch.kernels import CANDIDATES, OFFSET_UNIT, OFFSETS, WAVEFO
 from loquela.audio.sound import Floats
 
 _DILATIONS = (1, 2, 5, 12, 1)
-_ABSENT = np.float32(30)
+_ABSENT, _DECISIVE = np.float32(30), np.float32(10)
 _LARGEST_CORRECTION = 0.15
 
 
@@ -47,13 +47,20 @@ def judge(evidence: Evidence) -> Verdict:
     informed = embedded @ weights
     rectify(informed, _layer("back", state) + bias, CANDIDATES)
     chosen = _layer("choose", informed)
-    offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS])
-    # Where the waveform repeats all but exactly, as in a synthetic tone, its own period needs no second opinion.
-    exact = np.clip(50 * (features[:, OFFSETS + WAVEFORM_LOOK] - 0.97), 0, 1)
-    offsets += exact * (features[:, WAVEFORM_LOOK] - offsets)
-    offsets = np.clip(OFFSET_UNIT * offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION)
-    pitches = evidence.candidates * np.exp(offsets).reshape(count, -1)
-    return Verdict(_layer("voicing", state)[:, 0], pitches, _log_softmax(chosen[:, 0].reshape(count, -1) - absent))
+    offsets = np.einsum("ij,ij->i", chosen[:, 1:], features[:, :OFFSETS]).reshape(count, -1)
+    return _unless_exact(evidence, _layer("voicing", state)[:, 0], offsets, chosen[:, 0].reshape(count, -1) - absent)
+
+
+def _unless_exact(evidence: Evidence, voicing: Floats, offsets: Floats, scores: Floats) -> Verdict:
+    """Where the waveform repeats all but exactly, as a synthetic one does, its shortest period settles the matter."""
+    likeness, own = (evidence.periodicity[..., column] for column in (OFFSETS + WAVEFORM_LOOK, WAVEFORM_LOOK))
+    offsets = offsets + np.clip(50 * (likeness - 0.97), 0, 1) * (own - offsets)
+    pitches = evidence.candidates * np.exp(np.clip(OFFSET_UNIT * offsets, -_LARGEST_CORRECTION, _LARGEST_CORRECTION))
+    exact = np.flatnonzero(np.bincount(np.nonzero(likeness > 0.995)[0]))
+    highest = (pitches[exact] * (likeness[exact] > 0.995)).max(axis=1, keepdims=True)
+    scores[exact] -= _DECISIVE * (pitches[exact] < 0.8 * highest)
+    voicing[exact[likeness[exact].max(axis=1) > 0.9999]] = _DECISIVE
+    return Verdict(voicing, pitches, _log_softmax(scores))
 
 
 @cache

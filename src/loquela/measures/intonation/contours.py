@@ -41,7 +41,11 @@ def contours(sample: Sample) -> list[Contour] | Missing:
     found = []
     for (index, own), voiced in zip(stretches, own_voice(tracks, [frames for _, frames in stretches]), strict=True):
         utterance = None if index is None else sample.transcript.utterances[index]
-        if utterance and utterance.span and len(own) < _LEAST_UNOVERLAPPED * utterance.span.duration * FRAMES_PER_SECOND:
+        if (
+            utterance
+            and utterance.span
+            and len(own) < _LEAST_UNOVERLAPPED * utterance.span.duration * FRAMES_PER_SECOND
+        ):
             continue
         pauses = [] if utterance and utterance.words else 1 + np.flatnonzero(np.diff(voiced) > _PAUSE_FRAMES)
         for frames in np.split(voiced, pauses):

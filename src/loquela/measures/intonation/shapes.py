@@ -148,7 +148,9 @@ def fit(people: Sequence[Person[Curves]]) -> Model | Missing:
     weights = np.repeat(1 / np.maximum(counts, _FULL_WEIGHT_FROM), counts)
     groups, shapes = np.repeat([person.group for person in people], counts), {}
     for prefix, curves in zip(QUANTITIES, _joined([s for person in people for s in person.samples]), strict=True):
-        plain, kept = without_outliers(_basis(), curves, COMPONENTS, weights=weights, groups=groups, limit_sd=_OUTLIER_SD)
+        plain, kept = without_outliers(
+            _basis(), curves, COMPONENTS, weights=weights, groups=groups, limit_sd=_OUTLIER_SD
+        )
         rotated = plain.rotated()
         shapes[prefix] = Shapes(
             plain.mean.astype(np.float32),

@@ -45,7 +45,9 @@ def _unit(prefix: str) -> str:
 
 def _quantity(prefix: str, shapes: dict[str, Any]) -> dict[str, Any]:
     figures = {
-        kind: component_figures(_ALONG, shapes["mean"], shapes["components"][part], shapes["shares"][part], _unit(prefix))
+        kind: component_figures(
+            _ALONG, shapes["mean"], shapes["components"][part], shapes["shares"][part], _unit(prefix)
+        )
         for kind, part in (("principal", slice(COMPONENTS)), ("rotated", slice(COMPONENTS, None)))
     }
     return shapes | figures | {"prefix": prefix, "name": QUANTITIES[prefix]}
@@ -76,7 +78,11 @@ def _means(people: _People, prefix: str) -> Plot | None:
 
 def _model(people: _People) -> Plot | None:
     rows = [
-        [[values[name] for name in PARAMETERS] for p in members if PARAMETERS.keys() <= (values := p.measured.values).keys()]
+        [
+            [values[name] for name in PARAMETERS]
+            for p in members
+            if PARAMETERS.keys() <= (values := p.measured.values).keys()
+        ]
         for _, _, members in people
     ]
     if not (lines := _averaged(people, rows)):
@@ -84,7 +90,9 @@ def _model(people: _People) -> Plot | None:
     feet = np.linspace(0, 3, 90, endpoint=False)
     accent = np.sin(np.pi * np.interp(feet % 1, [0, 0.4, 1], [0, 0.5, 1])) ** 2
     phrases = [np.interp(feet, [0, 2, 3], heights[:3]) for heights, _ in lines]
-    whole = [phrase + accent * heights[3 + feet.astype(int)] for phrase, (heights, _) in zip(phrases, lines, strict=True)]
+    whole = [
+        phrase + accent * heights[3 + feet.astype(int)] for phrase, (heights, _) in zip(phrases, lines, strict=True)
+    ]
     x = Axis(0, 3, [(0.4, "initial accent"), (1.4, "medial accent"), (2.4, "final accent")])
     plot = Plot(x, Axis.linear([phrases, whole], "Pitch (Hz)"), "The intonation model", height=160, grid="y")
     for phrase, contour, (_, style) in zip(phrases, whole, lines, strict=True):
