@@ -109,7 +109,8 @@ def _points(
     )
     if (points["weight"] < 0).any():
         raise LoquelaError(f"The column {weight} has negative weights.", "Use amplitudes, not dB.", file=frame.file)
-    points = points[np.isfinite(points[["time", "value", "weight"]]).all(axis=1) & (points["weight"] > 0) & ids.notna()]
+    finite = np.isfinite(points[["time", "value", "weight"]].to_numpy()).all(axis=1)
+    points = points[(points["weight"] > 0) & ids.notna() & finite]
     points = points[points.groupby("id")["time"].transform("nunique") > 1]
     if len(mixed := points["id"][points.groupby("id")["group"].transform("nunique") > 1]):
         cause = f"The curve {mixed.iloc[0]} is in several groups."

@@ -127,7 +127,8 @@ def pitch(
 
 
 def _find(media: Iterable[str | PathLike[str]], problems: list[Problem]) -> list[Path]:
-    paths, absent = [], []
+    paths: list[Path] = []
+    absent: list[Path] = []
     for path in (Path(name).expanduser() for name in media):
         if path.is_dir():
             contents = find_files(path)
@@ -151,7 +152,7 @@ def _names(paths: list[Path]) -> dict[Path, str]:
     sharing: dict[str, list[Path]] = {}
     for path in paths:
         sharing.setdefault(key(path.stem), []).append(path)
-    names = {}
+    names: dict[Path, str] = {}
     for rivals in sharing.values():
         folders = [Path(os.path.abspath(path)).parent.parts[1:] for path in rivals]  # noqa: PTH100
         shared = sum(1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*folders, strict=False)))

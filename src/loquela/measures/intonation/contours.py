@@ -47,7 +47,7 @@ def contours(sample: Sample) -> list[Contour] | Missing:
             and len(own) < _LEAST_UNOVERLAPPED * utterance.span.duration * FRAMES_PER_SECOND
         ):
             continue
-        pauses = [] if utterance and utterance.words else 1 + np.flatnonzero(np.diff(voiced) > _PAUSE_FRAMES)
+        pauses = 1 + np.flatnonzero(np.diff(voiced) > (np.inf if utterance and utterance.words else _PAUSE_FRAMES))
         for frames in np.split(voiced, pauses):
             if len(frames) >= _FEWEST_FRAMES and len(frames) >= _LEAST_VOICED * (frames[-1] - frames[0]):
                 whole = None if len(pauses) else index
