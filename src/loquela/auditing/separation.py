@@ -72,8 +72,8 @@ def _targets(labels: Sequence[str] | Array) -> Array:
 
 def _ranks(features: Array) -> Array:
     """What is unknown gets the middle rank, so that being unknown says nothing."""
-    ranks = rankdata(features, axis=0, nan_policy="omit")
-    ranks = np.nan_to_num(ranks - ((~np.isnan(features)).sum(axis=0) + 1) / 2)
+    known = ~np.isnan(features)
+    ranks = (rankdata(np.where(known, features, np.inf), axis=0) - (known.sum(axis=0) + 1) / 2) * known
     return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
 
 

@@ -33,7 +33,7 @@ class ExportTask(Struct, frozen=True):
     @property
     def cost_s(self) -> float:
         media, transcript = self.inputs.media, self.inputs.transcript
-        aligning = media.size / 2e5 if media and self.format in TIMED_FORMATS else 0
+        aligning = media.guessed_s / 40 if media and self.format in TIMED_FORMATS else 0
         return 0.002 + aligning + (transcript.size / 1e6 if transcript else 0)
 
     def cached(self) -> None:

@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from loquela.measures.declaration import Missing
 
+_COMPRESSED = (".mp3", ".m4a", ".opus", ".ogg", ".aac", ".wma", ".amr")
+
 
 class Source(Struct, frozen=True):
     """An input file."""
@@ -16,6 +18,12 @@ class Source(Struct, frozen=True):
     content: str
     """Its hash."""
     size: int
+
+    @property
+    def guessed_s(self) -> float:
+        """How long a media file may last, by its size: enough to order the work and to move a progress bar."""
+        kind = self.path.suffix.lower()
+        return self.size / (50_000 if kind in (".wav", ".flac") else 6_000 if kind in _COMPRESSED else 300_000)
 
 
 class Inputs(Struct, frozen=True):

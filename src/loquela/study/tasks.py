@@ -38,9 +38,8 @@ class RecordingTask(Struct, frozen=True):
     @property
     def cost_s(self) -> float:
         media, transcript, parts = self.inputs.media, self.inputs.transcript, self.recipe.parts
-        heard = media.size / (2e5 if any(part.needs_alignment for part in parts) else 5e6) if media else 0
-        read = transcript.size / 1e5 if transcript else 0
-        return 0.002 + heard + read
+        pace = 1 / 30 if any(part.needs_alignment for part in parts) else 1 / 200
+        return 0.005 + (pace * media.guessed_s if media else 0) + (transcript.size / 2e5 if transcript else 0)
 
     def cached(self) -> RecordingResult | None:
         result = self.store.get(self.name, RecordingResult)

@@ -10,7 +10,7 @@ Result = TypeVar("Result", covariant=True)
 Progress = Callable[[str, float], None]
 """Hears the name of the current stage, and the share of it that is done."""
 
-_WORTH_PROCESSES_S = 1.0
+_WORTH_PROCESSES_S = 2.5
 
 
 def unheard(_stage: str, _share: float) -> None:
