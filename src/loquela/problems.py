@@ -1,7 +1,9 @@
 """What can go wrong, in the words that a user reads."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -51,3 +53,9 @@ def choose(value: str, choices: Iterable[str], *, what: str, file: object = "") 
 def counted(count: int, noun: str) -> str:
     """`1 file`, `1,200 files`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def fault(error: Exception) -> str:
+    """Where an error that we did not foresee came from. Its message might quote someone, so it is left out."""
+    origin = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__} in {Path(origin.filename).name}:{origin.lineno}"

@@ -56,7 +56,8 @@ def ambience_of(recorded: Recorded) -> Ambience:
         return Ambience(unknown, whole, unknown[: 2 * bands], unknown[: 2 * bands], np.nan, speech)
     floor = np.quantile(quiet, 0.25, method="nearest")
     chosen = (level <= min(floor + _ABOVE_FLOOR_DB, speech - _BELOW_SPEECH_DB)) & (level >= floor - _UNDER_FLOOR_DB)
-    pauses = decibels(power[chosen])
+    scale = power[chosen].mean()  # so that the least level that can be told follows the gain
+    pauses = decibels(power[chosen] / scale) + 10 * np.log10(scale)
     return Ambience(pauses.mean(axis=0), whole, _grain(pauses), _decay(pieces), float(level[chosen].mean()), speech)
 
 

@@ -1,6 +1,7 @@
 """The command line: argument parsing and printing only."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from importlib.util import find_spec
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import app
+from loquela.problems import fault
 
 __all__ = ["app", "main"]
 
@@ -26,3 +28,15 @@ def main() -> None:
     except loquela.LoquelaError as error:
         print(f"Error: {printing.printable(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, loquela.UsageError) else 1)
+    except Exception as error:
+        if os.environ.get("LOQUELA_DEBUG"):
+            raise
+        sys.exit(f"Error: {printing.printable(_explained(error))}")
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Close other programs, or use --jobs 1. What was finished is kept."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'The system'}: {error.strerror}. Check the disk, its room and its permissions."
+    return f"Loquela failed ({fault(error)}). Please report this; LOQUELA_DEBUG=1 shows the details."

@@ -65,6 +65,7 @@ def train(
         str | None, typer.Option(metavar="participant|recording|utterance", help="Default: as the target varies.")
     ] = None,
     folds: Annotated[str | None, typer.Option(metavar="N|loo|COL", help="How to split the participants.")] = None,
+    ignore_age: Annotated[bool, typer.Option("--ignore-age", help="Do not take measures relative to age.")] = False,
     use_tainted: Annotated[
         bool, typer.Option("--use-tainted", help="Keep the measures that a confound reaches.")
     ] = False,
@@ -90,6 +91,7 @@ def train(
             levels=levels,
             level=level,
             folds=folds,
+            ignore_age=ignore_age,
             use_tainted=use_tainted,
             allow_drafts=allow_drafts or None,
             language=language,

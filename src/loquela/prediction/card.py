@@ -47,6 +47,7 @@ def metrics_of(training: Training, ceiling: float | None) -> dict[str, Any]:
         "rows": len(task.kept),
         "folds": len(set(task.folds)),
         "features": len(training.used),
+        "relative_to_age": training.learned.trend is not None,
         "features_left_out": len(training.left_out),
         "ceiling": _plain(ceiling),
         "tainted": others.pop(TAINTED, None),
@@ -100,6 +101,9 @@ def model_card(training: Training, description: Description, about: dict[str, An
         + (f": {', '.join(description.classes)}" if description.classes else ""),
         "Model": training.learner.title,
         "Features": ", ".join(f"{name} ({count})" for name, count in families.items()) or "none",
+        "Age": "the measures are taken relative to it"
+        if about["relative_to_age"]
+        else "not used to scale the measures",
         "Participants": f"{about['participants']:,}",
         "Languages": ", ".join(seen.languages) or "not known",
         "Ages": " to ".join(map(format_age, seen.ages_months)) if seen.ages_months else "not known",

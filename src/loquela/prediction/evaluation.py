@@ -41,6 +41,11 @@ class Task:
     """The rows that have a target."""
     outcome: Outcome
     folds: Numbers
+    by_age: bool = True
+
+    @property
+    def ages_months(self) -> Floats:
+        return self.rows.ages_months[self.kept]
 
     @property
     def people(self) -> Numbers:
@@ -64,7 +69,9 @@ class Task:
         else:
             values, blocks = trial.own, np.zeros(trial.own.shape[1], np.intp)
         outcome, people = self.outcome.values[taught], self.people[taught]
-        return learn(trial.learner, values[taught], outcome, len(self.outcome.classes), people, blocks), values
+        aged = self.by_age and trial.own is None and self.outcome.kind != "number"
+        ages = self.ages_months[taught] if aged else None
+        return learn(trial.learner, values[taught], outcome, len(self.outcome.classes), people, blocks, ages), values
 
     def evaluate(self, trials: dict[str, Trial], advance: Callable[[float], None]) -> dict[str, Scored]:
         found = {name: np.zeros((len(self.kept), len(self.outcome.classes) or 1), np.float32) for name in trials}
@@ -76,7 +83,9 @@ class Task:
                 model, values = self.fit(trial, matrix, taught)
                 # With nothing to go on, each fold would predict its own mean, which goes against what it left out.
                 blank = not model.columns and not self.outcome.classes
-                found[name][tried] = self.outcome.values.mean() if blank else model(values[tried])
+                found[name][tried] = (
+                    self.outcome.values.mean() if blank else model(values[tried], self.ages_months[tried])
+                )
         return {name: self.score(predicted) for name, predicted in found.items()}
 
 

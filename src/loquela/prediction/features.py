@@ -138,6 +138,12 @@ class Rows:
     def persons(self) -> Numbers:
         return np.array([row.person for row in self.rows], np.intp)
 
+    @cached_property
+    def ages_months(self) -> Floats:
+        """NaN where unknown."""
+        owners = (self.people[row.person] if row.sample is None else self.samples_of(row)[0] for row in self.rows)
+        return np.array([_number(owner.variables["age_months"]) for owner in owners], np.float32)
+
     def add(self, features: Sequence[Feature], values: Floats) -> None:
         self.features += features
         self._values = np.hstack([self._values, values])

@@ -1,13 +1,14 @@
 """From rows to a model that gives numbers or probabilities. All that is chosen is chosen in inner folds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 import numpy as np
 from msgspec import Struct
 
 from loquela.audio.sound import Floats
+from loquela.prediction.ageing import AgeTrend, fit_trend
 from loquela.prediction.folds import Mask, Numbers, splits
 from loquela.prediction.lesson import Lesson
 from loquela.prediction.predictors import Linear, Mixture, Predictor, Scaler, floats
@@ -52,10 +53,15 @@ class Learned(Struct, frozen=True):
     predictor: Predictor
     calibration: Linear
     classes: int
+    trend: AgeTrend | None = None
 
-    def __call__(self, features: Floats) -> Floats:
+    def standardised(self, features: Floats, ages_months: Floats | None = None) -> Floats:
+        scaled = self.scaler(features[:, self.columns])
+        return scaled if self.trend is None or ages_months is None else self.trend.removed(scaled, ages_months)
+
+    def __call__(self, features: Floats, ages_months: Floats | None = None) -> Floats:
         """One column with the number, or each class's probability where all classes are equally common."""
-        scores = self.calibration(self.predictor(self.scaler(features[:, self.columns])))
+        scores = self.calibration(self.predictor(self.standardised(features, ages_months)))
         return _softmax(scores) if self.classes else scores
 
 
@@ -76,18 +82,27 @@ def usable(features: Floats, outcome: Floats, classes: int) -> Mask:
 
 
 def learn(
-    learner: Learner, features: Floats, outcome: Floats, classes: int, people: Numbers, blocks: Numbers
+    learner: Learner,
+    features: Floats,
+    outcome: Floats,
+    classes: int,
+    people: Numbers,
+    blocks: Numbers,
+    ages_months: Floats | None = None,
 ) -> Learned:
     columns = np.flatnonzero(usable(features, outcome, classes))
     scaler = Scaler.fit(features[:, columns])
     level, size = (0.0, 1.0) if classes else (float(outcome.mean()), float(outcome.std()) or 1.0)
     lesson = Lesson(scaler(features[:, columns]), floats((outcome - level) / size), classes, people, blocks[columns])
+    trend = None if ages_months is None or not len(columns) else fit_trend(lesson, ages_months)
+    if trend and ages_months is not None:
+        lesson = replace(lesson, features=trend.removed(lesson.features, ages_months))
     predictor: Predictor = Linear(floats(np.zeros((len(columns), lesson.targets.shape[1]))), lesson.targets[0] * 0)
     scores = lesson.targets * 0
     if len(columns) and len(np.unique(people)) > 2:
         predictor, scores = _choose(learner, lesson)
     calibration = _to_logits(scores, lesson) if classes else _to_numbers(scores, lesson, level, size)
-    return Learned(columns.tolist(), scaler, predictor, calibration, classes)
+    return Learned(columns.tolist(), scaler, predictor, calibration, classes, trend)
 
 
 def _choose(learner: Learner, lesson: Lesson) -> tuple[Predictor, Floats]:

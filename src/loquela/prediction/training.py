@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from loquela.audio.sound import Floats
 from loquela.auditing.covariates import covariate_probes
@@ -85,7 +86,7 @@ def train_model(
     learned, values = task.fit(trials[HEADLINE], matrix, everyone)
     known = ~np.isnan(matrix).all(axis=0)
     used = [features[index] for index in np.flatnonzero(allowed)[learned.columns]]
-    values = values[:, learned.columns]
+    values, learned = values[:, learned.columns], replace(learned, columns=list(range(len(used))))
     predicted = scores[HEADLINE].predicted
     families = {
         name: (int((own & known).sum()), confounded and bool((own & tainted).any()), scores.pop(f"family {name}"))
@@ -99,10 +100,10 @@ def train_model(
         {name: found for name, found in families.items() if found[0]},
         used,
         [feature for feature, out in zip(features, ~allowed & known, strict=True) if out],
-        _leans_on(used, learned.scaler(values), predicted),
+        _leans_on(used, learned.standardised(values, task.ages_months), predicted),
         [(name, len(set(task.people[own])), task.score(predicted, own)) for name, own in _slices(task)],
         _effects(task, predicted),
-        Learned(list(range(len(used))), learned.scaler, learned.predictor, learned.calibration, learned.classes),
+        learned,
         fitted,
         values,
     )
@@ -139,7 +140,7 @@ def _variable(task: Task, name: str) -> list[object]:
 
 def _slices(task: Task) -> list[tuple[str, Mask]]:
     """Children and adults where there are both, else the younger and the older half; and each sex."""
-    ages = np.array([age if isinstance(age, int | float) else np.nan for age in _variable(task, "age_months")])
+    ages = task.ages_months
     sexes, found = np.array([str(sex or "") for sex in _variable(task, "sex")]), []
     if not np.isnan(ages).all():
         cut = 216.0 if np.nanmin(ages) < 216 <= np.nanmax(ages) else float(np.nanmedian(ages))

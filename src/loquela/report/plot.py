@@ -1,6 +1,7 @@
 """Figures as SVG that stands in a page or in a file of its own. Marks are placed by their values on the axes."""
 
 from typing import Literal, Self
+from unicodedata import east_asian_width
 
 import numpy as np
 from markupsafe import Markup, escape
@@ -20,7 +21,7 @@ _LEGEND_ROW = 17
 
 
 def _width(text: str) -> float:
-    return _LETTER * sum(2 if ord(letter) >= 0x1100 and letter != "−" else 1 for letter in text)
+    return _LETTER * sum(2 if east_asian_width(letter) in "WF" else 1 + letter.isupper() / 4 for letter in text)
 
 
 def _shortened(text: str, letters: int = _LONGEST_LABEL) -> str:

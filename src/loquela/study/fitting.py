@@ -10,10 +10,10 @@ from msgspec import Struct
 from loquela.measures.declaration import Applied, Column, Missing, Part, Person
 from loquela.measures.families import PARTS
 from loquela.pretrained.store import ModelUnavailable
-from loquela.problems import choose
+from loquela.problems import choose, fault
 from loquela.study.cache import Cache
 from loquela.study.pooling import Measured, observations
-from loquela.study.tasks import SampleRef, fault
+from loquela.study.tasks import SampleRef
 
 EVERYONE = "everyone"
 _TYPICAL = re.compile(

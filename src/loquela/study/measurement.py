@@ -11,7 +11,7 @@ from loquela.audio.tracks import Tracked, Tracks
 from loquela.measures.declaration import Column, Missing, Part, Sample
 from loquela.measures.own_speech import own_channel
 from loquela.pretrained.store import ModelUnavailable
-from loquela.problems import LoquelaError, Problem
+from loquela.problems import LoquelaError, Problem, fault
 from loquela.study.cache import Cache, CachedMemory, pack, unpack
 from loquela.study.database import Choices, Document, edited_pitch, status_of
 from loquela.study.database.labels import tally
@@ -22,7 +22,6 @@ from loquela.study.pooling import BLOCKS, Evidence, Observed, pool
 from loquela.study.recipe import LABELS, Recipe
 from loquela.study.results import RecordingResult, Target
 from loquela.study.talk import merge_columns, utterance_columns, word_columns
-from loquela.study.tasks import fault
 from loquela.study.tracking import track
 from loquela.study.transcripts import choose_targets, interpret, language_of, one_voice, read_source
 from loquela.transcript import Speaker, Transcript

@@ -1,8 +1,9 @@
 """A folder that Loquela writes into, without ever destroying what a person put or changed there."""
 
 import hashlib
+import os
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path, PurePosixPath
 from typing import Self
 
@@ -30,17 +31,33 @@ class OutputFolder:
         self.path = path
         self.backups: list[Path] = []
         self._written: set[str] = set()
-        self._manifest = _Manifest()
-        with suppress(OSError, msgspec.DecodeError):
-            self._manifest = msgspec.json.decode((path / MANIFEST).read_bytes(), type=_Manifest)
+        self._manifest = self._load()
+        self._held = ExitStack()
+
+    def _load(self) -> _Manifest:
+        try:
+            return msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=_Manifest)
+        except (OSError, msgspec.DecodeError):
+            return _Manifest()
 
     def __enter__(self) -> Self:
-        self._manifest.key = ""
-        self._save()
+        """Waits for another run that is writing here, so that the folder never holds a mixture of two."""
+        from filelock import FileLock
+        from platformdirs import user_cache_path
+
+        with ExitStack() as held:
+            with suppress(OSError):  # a home folder that cannot be written is no reason to stop
+                name = _hash(os.fsencode(self.path.resolve()))[:16]
+                held.enter_context(FileLock(user_cache_path("loquela") / "locks" / name, is_singleton=True))
+            self._manifest = self._load()
+            self._manifest.key = ""
+            self._save()
+            self._held = held.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._save()
+        with self._held:
+            self._save()
 
     def _save(self) -> None:
         write_atomically(self.path / MANIFEST, msgspec.json.encode(self._manifest, order="sorted"))

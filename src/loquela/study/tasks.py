@@ -1,12 +1,10 @@
 """The second stage of the pipeline, as tasks that take plain values, return results and run in any process."""
 
-import traceback
 from collections.abc import Callable
-from pathlib import Path
 
 from msgspec import Struct
 
-from loquela.problems import LoquelaError, Problem
+from loquela.problems import LoquelaError, Problem, fault
 from loquela.study.cache import Cache, measurer_version
 from loquela.study.inputs import Inputs, Source
 from loquela.study.pooling import Measured, Observed, pool
@@ -72,12 +70,6 @@ class RecordingTask(Struct, frozen=True):
         self.store.put(f"{self.name}-evidence", observed)
         self.store.put(self.name, result)
         return result, observed
-
-
-def fault(error: Exception) -> str:
-    """Where an error that we did not foresee came from. Its message might quote someone, so it is left out."""
-    origin = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__} in {Path(origin.filename).name}:{origin.lineno}"
 
 
 class SampleRef(Struct, frozen=True):

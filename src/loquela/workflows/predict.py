@@ -20,6 +20,7 @@ from loquela.study.variables import variable_named
 from loquela.study.workers import Progress
 from loquela.workflows.measuring import measured
 
+_NO_AGE = "the age is not known, and the model takes its measures relative to age"
 _NOTHING = "no prediction: the model's measures are missing, or rest on an unchecked draft"
 
 
@@ -76,13 +77,17 @@ def predict(
         :, [place.get(name, -1) for name in about.features]
     ]
     missing = np.isnan(values).sum(axis=1) / max(1, values.shape[1])
-    predicted = np.where(missing[:, None] > NEARLY_ALL_MISSING, np.float32(np.nan), loaded.learned(values))
+    predicted = np.where(
+        missing[:, None] > NEARLY_ALL_MISSING, np.float32(np.nan), loaded.learned(values, rows.ages_months)
+    )
     notes = [
         "; ".join(dict.fromkeys(departures(about.seen, rows.samples_of(row), distance, share)))
         if share <= NEARLY_ALL_MISSING
         else _NOTHING
         for row, distance, share in zip(rows.rows, strangeness(loaded.learned, values), missing, strict=True)
     ]
+    for index in np.flatnonzero(np.isnan(rows.ages_months)) if loaded.learned.trend else ():
+        notes[index] = "; ".join(filter(None, (notes[index], _NO_AGE)))
     if np.isnan(predicted).all():
         remedy = "`loquela analyze` lists why. Drafts are used only with --allow-drafts."
         raise LoquelaError("No recording has the measures that the model needs.", remedy, file=root)

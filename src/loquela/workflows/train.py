@@ -2,7 +2,7 @@
 
 import html
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -81,6 +81,7 @@ def train(
     levels: Names = (),
     level: str | None = None,
     folds: int | str | None = None,
+    ignore_age: bool = False,
     use_tainted: bool = False,
     allow_drafts: bool | None = None,
     language: str | None = None,
@@ -104,6 +105,7 @@ def train(
         levels: The words of an ordered score, from the lowest to the highest.
         level: One prediction for each `participant`, `recording` or `utterance`; by default as the target varies.
         folds: A number, `loo` to leave out each participant in turn, or a column such as `site`.
+        ignore_age: Do not take the measures relative to age, as is done where age is unrelated to a class or score.
         use_tainted: Keep the measures that a confound reaches.
         allow_drafts, language, convention, transcribe, jobs, progress: As for `analyze`.
 
@@ -143,6 +145,7 @@ def train(
         heard = hear(plan, [sample for person in people for sample in person.samples], workers)
     if not task.outcome.classes and not learner.numbers:
         raise UsageError(f"The model {model} predicts classes, and {answers.name} is a number.", "Choose another.")
+    task = replace(task, by_age=not ignore_age)
     training = train_model(task, learner, heard, use_tainted=use_tainted, progress=plan.progress)
     problems = [*results.problems, *results.unidentified, *problems]
     about = card.metrics_of(training, _ceiling(task, answers))
