@@ -15,13 +15,25 @@ from loquela.recognition.alignment import align
 from loquela.transcript import Speaker, Transcript, Utterance
 
 
+class Kept(Memory):
+    """So that a clip is heard once, however many texts are tried on it."""
+
+    def __init__(self):
+        self.heard = {}
+
+    def recall(self, stage, key, type, compute):
+        if type is bytes and key not in self.heard:
+            self.heard[key] = compute()
+        return self.heard[key] if type is bytes else compute()
+
+
 @dataclass
 class Clip:
     path: Path
     text: str
     language: str
     row: dict
-    memory: Memory = field(default_factory=Memory)
+    memory: Memory = field(default_factory=Kept)
 
     def aligned(self, text=None, span=None):
         """The clip's text, or another, as one utterance."""

@@ -38,6 +38,8 @@ class Clip:
     held_out: bool = False
     warp: float = 1.0
     phones: np.ndarray | None = None
+    places: np.ndarray | None = None
+    """For each frame, its word and the phone of that word."""
     quality: np.ndarray | None = None
 
     @property
@@ -102,9 +104,8 @@ def label(clip, warps, posteriors=None):
         totals, choices = best_paths(np.ascontiguousarray(scores), graph.cost, graph.sources, graph.bounds, first)
         tried.append((totals[-1], warp, trace(choices, graph.sources, graph.bounds, len(phones) - 1)))
     _, clip.warp, path = max(tried, key=lambda one: one[0])
-    clip.phones = phones[path]
-    places = zip(graph.word[path], graph.segment[path], strict=True)
-    clip.quality = np.array([clip.scores[w][s] / 2 if clip.scores and s >= 0 else 1 for w, s in places])
+    clip.phones, clip.places = phones[path], np.column_stack([graph.word[path], graph.segment[path]])
+    clip.quality = np.array([clip.scores[w][s] / 2 if clip.scores and s >= 0 else 1 for w, s in clip.places])
 
 
 def labelled(data):

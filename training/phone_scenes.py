@@ -81,6 +81,7 @@ def main(data, work):
         posteriors = np.split(np.load(work / "posteriors.npy"), np.cumsum([count for _, count in layout[: len(clips)]]))
         for clip, heard in zip(clips, posteriors, strict=False):
             label(clip, [clip.warp], heard)
+        (work / "layout.pickle").write_bytes(pickle.dumps((clips, layout)))
     phones, quality = (np.concatenate(part) for part in zip(*(targets(clips, *scene) for scene in layout), strict=True))
     unseen = np.repeat([bool(placed) and clips[placed[0][0]].held_out for placed, _ in layout], [n for _, n in layout])
     clean = [count for _, count in layout[: len(clips)]]

@@ -53,12 +53,13 @@ def read_tiers(tiers: Sequence[Tier], format: str) -> Transcript:
     for tier in tiers:
         level, owner = _classify(tier)
         intervals = [(span, _NUMBERING.sub("", text.strip())) for span, text in tier.intervals]
-        silence = _SILENCE_AMONG_WORDS if level == "words" and owner != UNNAMED else _SILENCE
+        owned = owner != UNNAMED or UNNAMED in tier.name
+        silence = _SILENCE_AMONG_WORDS if level == "words" and owned else _SILENCE
         intervals = [(span, text) for span, text in intervals if text and not silence.fullmatch(text)]
         if not intervals:
             continue
-        nobodys = owner == UNNAMED and (level == "phones" or (level == "utterances" and owner in levels[level]))
-        if level == "other" or nobodys:
+        repeated = level == "utterances" and not owned and owner in levels[level]
+        if level == "other" or (level == "phones" and not owned) or repeated:
             unread.append(tier.name)
             continue
         levels[level][UNNAMED if level == "activity" else owner] += intervals

@@ -21,6 +21,8 @@ FEATURES = (*(f"{contour}_{shape}" for contour in CONTOURS for shape in SHAPES),
 _FEWEST_FRAMES = 3
 _LEAST_COVERED = 0.6
 _MARGIN_FRAMES = 5
+_VOICELESS = frozenset("ptkfθsʃçxχh")
+"""Any pitch in these is a neighbour's, or a slip of the tracker."""
 
 
 class Take(Struct):
@@ -45,7 +47,9 @@ def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
     utterances, slots, phones = zip(*found, strict=True)
     edges = np.array([[first_frame(t + sample.offset_s) for t in (p.span.start, p.span.end)] for p in phones])
     frames = [np.arange(*pair) for pair in np.minimum(edges, len(sample.tracks.pitch))]
-    contours = _contours(sample.tracks, sample.sound, np.concatenate(frames))
+    voiceless = [phone.symbol[0] in _VOICELESS for phone in phones]
+    may_be_voiced = ~np.repeat(voiceless, [len(own) for own in frames])
+    contours = _contours(sample.tracks, sample.sound, np.concatenate(frames), may_be_voiced)
     pieces = np.split(contours, np.cumsum([len(own) for own in frames])[:-1])
     features = [
         [*(value for contour in piece.T for value in fit_quadratic(contour)), 1000 * phone.span.duration]
@@ -66,14 +70,14 @@ def _phones(sample: Sample) -> Iterator[tuple[int, str, Phone]]:
             yield index, f"{word} {kind} {seen[kind]}", phone
 
 
-def _contours(tracks: Tracks, sound: Recorded, frames: np.ndarray) -> np.ndarray:
+def _contours(tracks: Tracks, sound: Recorded, frames: np.ndarray, may_be_voiced: np.ndarray) -> np.ndarray:
     """Each less its median over the take, which takes out the size of the speaker and the gain of the microphone."""
     from loquela.audio.formants import ceiling_for, track_formants
 
     contours = np.full((len(frames), len(CONTOURS)), np.nan)
     contours[:, 1] = tracks.intensity[frames] - np.median(tracks.intensity[frames])
     pitch = tracks.pitch[frames]
-    if (voiced := ~np.isnan(pitch)).any():
+    if (voiced := may_be_voiced & ~np.isnan(pitch)).any():
         first = max(0, int(frames.min()) - _MARGIN_FRAMES)
         heard = sound.read(first / FRAMES_PER_SECOND, (frames.max() + _MARGIN_FRAMES) / FRAMES_PER_SECOND)
         formants = track_formants(heard, frames[voiced] - first, ceiling_hz=ceiling_for(np.median(pitch[voiced])))

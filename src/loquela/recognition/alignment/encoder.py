@@ -14,7 +14,7 @@ HOP_S = 0.02
 """Row `i` of a layer is centred on `i * HOP_S` seconds."""
 
 _HEAD_SIZE = 64
-_FAINTEST_DB = -80
+_FAINTEST_PEAK = 1e-3
 _LOUDEST = 1.3
 """What the loudest band is brought to on Whisper's scale, so that a recording's gain changes nothing."""
 
@@ -31,8 +31,9 @@ def _weights() -> dict[str, Floats]:
 
 def _bands(sound: Sound) -> Floats:
     """Whisper's input: 80 mel bands every 10 ms, over 80 dB."""
-    levels = log_mel(sound, bands=80)
-    return np.asarray(np.maximum(levels - max(levels.max(), _FAINTEST_DB), -80) / 40 + np.float32(_LOUDEST))
+    peak = max(np.abs(sound.samples).max(), np.float32(_FAINTEST_PEAK))
+    levels = log_mel(Sound(sound.samples / peak, sound.rate), bands=80)
+    return np.asarray(np.maximum(levels - max(levels.max(), -60), -80) / 40 + np.float32(_LOUDEST))
 
 
 def _layers(bands: Floats) -> Iterator[Floats]:

@@ -112,12 +112,14 @@ def _word(word: str, language: str, fragment: bool) -> list[Sounds]:
     if fragment and re.fullmatch("[b-df-hj-np-tv-xz]+", word):
         onset = tuple(sound for sound in sound_out(f"{word}a", language) if not is_vowel(sound[0]))
         return [onset, (*onset, ("ə", 0))]
+    if language == "de":
+        return [
+            _in_german(sound_out(word.replace("ssch", "s sch"), language))
+        ]  # eSpeak reads Eis|schrank as Eiss|chrank.
     guessed = sound_out(word, "en" if language == "ko" and word.isascii() else language)
     if language == "en" and word in _dictionary():
         entries = (_dictionary().get(word + number) for number in ("", "(2)", "(3)", "(4)"))
         return [_stressed([IPA[name] for name in entry.split()], guessed) for entry in entries if entry]
-    if language == "de":
-        return [_in_german(guessed)]
     return [guessed]
 
 
