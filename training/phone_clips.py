@@ -38,8 +38,6 @@ class Clip:
     held_out: bool = False
     warp: float = 1.0
     phones: np.ndarray | None = None
-    places: np.ndarray | None = None
-    """For each frame, its word and the phone of that word."""
     quality: np.ndarray | None = None
 
     @property
@@ -86,8 +84,8 @@ def synthetic():
             yield Clip(f"{name}/{number}", name, samples.astype(np.float16), said)
 
 
-def label(clip, warps, posteriors=None):
-    """Align a clip with the mixtures, and with an earlier phone model's log posteriors once there is one."""
+def label(clip, warps):
+    """Align a clip with the mixtures alone, under the best of these warps."""
     graph, spectra, model = build_graph(clip.words), spectra_of(clip.sound), mixtures()
     level = np.log(spectra.sum(axis=1) + 1e-12)
     speech = np.where(level > np.percentile(level, 95) - 6, 1, 0.15).astype(np.float32)
@@ -99,13 +97,11 @@ def label(clip, warps, posteriors=None):
     for warp in warps:
         scores = 0.3 * model.score(features_of(spectra, speech, warp), senones)[:, columns]
         scores = np.where(graph.phone < 0, scores[:, :3].max(axis=1, keepdims=True), scores[:, 3:])
-        if posteriors is not None:
-            scores += np.maximum(posteriors, -7)[np.arange(len(scores)) // 2][:, phones]
         totals, choices = best_paths(np.ascontiguousarray(scores), graph.cost, graph.sources, graph.bounds, first)
         tried.append((totals[-1], warp, trace(choices, graph.sources, graph.bounds, len(phones) - 1)))
     _, clip.warp, path = max(tried, key=lambda one: one[0])
-    clip.phones, clip.places = phones[path], np.column_stack([graph.word[path], graph.segment[path]])
-    clip.quality = np.array([clip.scores[w][s] / 2 if clip.scores and s >= 0 else 1 for w, s in clip.places])
+    clip.phones, places = phones[path], zip(graph.word[path], graph.segment[path], strict=True)
+    clip.quality = np.array([clip.scores[w][s] / 2 if clip.scores and s >= 0 else 1 for w, s in places])
 
 
 def labelled(data):

@@ -61,7 +61,6 @@ def main(work):
     with torch.no_grad():
         clean = features[: targets["clean"].sum()].split(targets["clean"].tolist())
         posteriors = torch.cat([head(rows[None].float())[0] for rows in clean]).numpy()
-    np.save(work / "posteriors.npy", posteriors)
     chances = np.exp(posteriors[:, :-1]).sum(axis=0)
     priors = 0.7 * chances / chances.sum() + 0.3 / len(chances)  # Evened out, since other languages have other shares.
     weights = {name: array.half().numpy() for name, array in head.state_dict().items()}

@@ -1,20 +1,16 @@
 """Make what `phone_head.py` trains on: the encoder's features of clips and of spliced scenes, and their targets.
 
-    python training/phone_scenes.py DATA WORK     # first with the mixtures' labels
-    python training/phone_head.py WORK            # needs PyTorch
-    python training/phone_scenes.py DATA WORK     # labels again, with the help of that head
-    python training/phone_head.py WORK
-    python training/phone_scores.py WORK
+    python training/phone_scenes.py DATA WORK
+    python training/phone_head.py WORK     # needs PyTorch
 
-WORK keeps the features, 2.5 GB. All steps together take about 20 minutes on one core.
+WORK keeps the features, 2.5 GB. The two steps take about 12 minutes on one core.
 """
 
-import pickle
 import sys
 from pathlib import Path
 
 import numpy as np
-from phone_clips import label, labelled
+from phone_clips import labelled
 
 from loquela.audio.simulation import Setup
 from loquela.audio.sound import RATE, Sound
@@ -68,20 +64,13 @@ def targets(clips, placed, count):
 
 
 def main(data, work):
-    if not (work / "layout.pickle").exists():
-        clips, layout = list(labelled(data)), []
-        with (work / "features.f16").open("wb") as file:
-            for sound, placed in scenes(clips, np.random.default_rng(0)):
-                features = encode(sound).astype(np.float16)
-                features.tofile(file)
-                layout.append((placed, len(features)))
-        (work / "layout.pickle").write_bytes(pickle.dumps((clips, layout)))
-    clips, layout = pickle.loads((work / "layout.pickle").read_bytes())
-    if (work / "posteriors.npy").exists():
-        posteriors = np.split(np.load(work / "posteriors.npy"), np.cumsum([count for _, count in layout[: len(clips)]]))
-        for clip, heard in zip(clips, posteriors, strict=False):
-            label(clip, [clip.warp], heard)
-        (work / "layout.pickle").write_bytes(pickle.dumps((clips, layout)))
+    work.mkdir(parents=True, exist_ok=True)
+    clips, layout = list(labelled(data)), []
+    with (work / "features.f16").open("wb") as file:
+        for sound, placed in scenes(clips, np.random.default_rng(0)):
+            features = encode(sound).astype(np.float16)
+            features.tofile(file)
+            layout.append((placed, len(features)))
     phones, quality = (np.concatenate(part) for part in zip(*(targets(clips, *scene) for scene in layout), strict=True))
     unseen = np.repeat([bool(placed) and clips[placed[0][0]].held_out for placed, _ in layout], [n for _, n in layout])
     clean = [count for _, count in layout[: len(clips)]]

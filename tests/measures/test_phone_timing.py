@@ -59,7 +59,7 @@ def test_rates_and_durations_worked_by_hand():
 def test_no_pause_has_no_duration_and_a_closure_is_no_pause():
     values, _ = measured(utterance(0, "l:50", "o:100", 60, "t:40 u:150"))
     assert (values["internal_pause_count"], values["syllable_count"], values["syllable_duration_min_ms"]) == (0, 2, 150)
-    assert isinstance(values["internal_pause_duration_mean_ms"], Missing)
+    assert "internal_pause_duration_mean_ms" not in values
 
 
 def test_disturbed_utterances_count_as_aligned_and_are_not_timed():

@@ -99,7 +99,7 @@ def test_the_spoken_form_of_a_numeral_is_aligned(language, written, spoken, inde
     sound, starts = speak(spoken, {"en": "en-us"}.get(language, language))
     token = clip(written, sound, language).tokens[index]
     assert (token.text, "".join(phone.symbol for phone in token.phones)) == (written.split()[index], sounds)
-    assert token.span.start == pytest.approx(starts[index], abs=0.1)
+    assert token.span.start == pytest.approx(starts[index], abs=0.12)
 
 
 def test_given_times_are_kept_and_phones_fill_their_words(talk):

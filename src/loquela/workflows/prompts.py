@@ -10,11 +10,13 @@ from msgspec import Struct
 from loquela.audio.recorded import Recorded
 from loquela.files import keep_copy, read_text, write_atomically
 from loquela.formats.frames import write_frame
+from loquela.formats.prose import read_prose
 from loquela.formats.tables import read_table
 from loquela.language import guess_language, language_named
 from loquela.problems import LoquelaError, UsageError
 from loquela.recognition.alignment.lexicon import english_or_refuse
 from loquela.recognition.alignment.prompts import Recognised, recognise_prompt, spoken_tokens
+from loquela.recognition.alignment.wording import wording
 from loquela.study.cache import Cache, CachedMemory
 from loquela.study.inputs import Source
 from loquela.study.plan import Plan
@@ -100,7 +102,7 @@ def prompts(
 
 
 def _listed(prompts: str | PathLike[str] | Sequence[str]) -> tuple[str, ...]:
-    """Prompts that have the same words sound alike, so the first stands for them all."""
+    """Of prompts that differ only in case or commas, the first is kept."""
     file: object = ""
     if isinstance(prompts, str | PathLike):
         file = path = Path(prompts).expanduser()
@@ -120,7 +122,7 @@ def _listed(prompts: str | PathLike[str] | Sequence[str]) -> tuple[str, ...]:
 
 
 def _words(prompt: str) -> str:
-    return " ".join(token.text.casefold() for token in spoken_tokens(prompt))
+    return wording(read_prose("", prompt))
 
 
 def _table(study: Study, found: dict[str, Recognised]) -> pd.DataFrame:
@@ -129,7 +131,7 @@ def _table(study: Study, found: dict[str, Recognised]) -> pd.DataFrame:
         if not (heard := found.get(recording.id)):
             continue
         doubt = heard.doubt
-        if not doubt and recording.prompt and _words(recording.prompt) != _words(heard.closest):
+        if not doubt and recording.prompt and _words(recording.prompt).strip("?!") != _words(heard.closest).strip("?!"):
             doubt = "Another prompt fits better than the text that was given."
         text = recording.prompt or ("" if doubt else heard.closest)
         for key in [str(row.line) for row in recording.rows] or [f"/{recording.id}"]:

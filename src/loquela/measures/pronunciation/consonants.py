@@ -153,4 +153,6 @@ def illustrate(samples: Sequence[Consonants]) -> dict[str, Any]:
     return {"consonants": table}
 
 
-CONSONANTS = Part("pronunciation", "consonants", MEASURES, Consonants, observe, pool, illustrate, word_based=True)
+CONSONANTS = Part(
+    "pronunciation", "consonants", MEASURES, Consonants, observe, pool, illustrate, word_based=True, optional=True
+)

@@ -7,11 +7,11 @@ import numpy as np
 from msgspec import Struct
 from numpy.polynomial import legendre
 
-from loquela.audio.recorded import Recorded
-from loquela.audio.sound import FRAMES_PER_SECOND, Floats, first_frame
+from loquela.audio.sound import Floats, first_frame
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.pronunciation.goodness import UNALIGNED
+from loquela.recognition.alignment.wording import wording
 from loquela.transcript import Phone
 
 CONTOURS = {"pitch": "st", "intensity": "db", "f1": "st", "f2": "st", "f3": "st"}
@@ -20,14 +20,12 @@ FEATURES = (*(f"{contour}_{shape}" for contour in CONTOURS for shape in SHAPES),
 
 _FEWEST_FRAMES = 3
 _LEAST_COVERED = 0.6
-_MARGIN_FRAMES = 5
 _VOICELESS = frozenset("ptkfθsʃçxχh")
 """Any pitch in these is a neighbour's, or a slip of the tracker."""
 
 
 class Take(Struct):
     prompt: str
-    """Its words, in lower case."""
     slots: list[str]
     """What tells each phone from the others of the prompt, in whichever way its word was said."""
     symbols: list[str]
@@ -42,20 +40,20 @@ def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
     if isinstance(sample.tracks, Missing):
         return sample.tracks, {}
     found = list(_phones(sample))
-    if not found or sample.sound is None:
+    if not found:
         return UNALIGNED, {}
     utterances, slots, phones = zip(*found, strict=True)
     edges = np.array([[first_frame(t + sample.offset_s) for t in (p.span.start, p.span.end)] for p in phones])
     frames = [np.arange(*pair) for pair in np.minimum(edges, len(sample.tracks.pitch))]
     voiceless = [phone.symbol[0] in _VOICELESS for phone in phones]
     may_be_voiced = ~np.repeat(voiceless, [len(own) for own in frames])
-    contours = _contours(sample.tracks, sample.sound, np.concatenate(frames), may_be_voiced)
+    contours = _contours(sample, sample.tracks, np.concatenate(frames), may_be_voiced)
     pieces = np.split(contours, np.cumsum([len(own) for own in frames])[:-1])
     features = [
         [*(value for contour in piece.T for value in fit_quadratic(contour)), 1000 * phone.span.duration]
         for piece, phone in zip(pieces, phones, strict=True)
     ]
-    prompt = " ".join(token.text.casefold() for u in sample.utterances for token in u.tokens if token.vocal)
+    prompt = wording(sample.utterances)
     symbols, count = [phone.symbol for phone in phones], len(sample.transcript.utterances)
     return Take(prompt, list(slots), symbols, np.array(features, np.float32), list(utterances), count), {}
 
@@ -70,18 +68,17 @@ def _phones(sample: Sample) -> Iterator[tuple[int, str, Phone]]:
             yield index, f"{word} {kind} {seen[kind]}", phone
 
 
-def _contours(tracks: Tracks, sound: Recorded, frames: np.ndarray, may_be_voiced: np.ndarray) -> np.ndarray:
+def _contours(sample: Sample, tracks: Tracks, frames: np.ndarray, may_be_voiced: np.ndarray) -> np.ndarray:
     """Each less its median over the take, which takes out the size of the speaker and the gain of the microphone."""
-    from loquela.audio.formants import ceiling_for, track_formants
+    from loquela.measures.own_sound import own_sound
+    from loquela.measures.spectrum.tracking import own_formants
 
     contours = np.full((len(frames), len(CONTOURS)), np.nan)
     contours[:, 1] = tracks.intensity[frames] - np.median(tracks.intensity[frames])
-    pitch = tracks.pitch[frames]
-    if (voiced := may_be_voiced & ~np.isnan(pitch)).any():
-        first = max(0, int(frames.min()) - _MARGIN_FRAMES)
-        heard = sound.read(first / FRAMES_PER_SECOND, (frames.max() + _MARGIN_FRAMES) / FRAMES_PER_SECOND)
-        formants = track_formants(heard, frames[voiced] - first, ceiling_hz=ceiling_for(np.median(pitch[voiced])))
-        semitones = 12 * np.log2(np.column_stack([pitch[voiced], formants]))
+    own = own_sound(sample)
+    if not isinstance(own, Missing) and (voiced := may_be_voiced & own.voiced[frames]).any():
+        hertz = np.column_stack([tracks.pitch, own_formants(own, own.voiced).hertz])
+        semitones = 12 * np.log2(hertz[frames[voiced]])
         contours[np.ix_(voiced, [0, 2, 3, 4])] = semitones - median(semitones)
     return contours
 

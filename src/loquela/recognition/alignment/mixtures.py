@@ -20,7 +20,7 @@ INSIDE, FIRST, LAST, ALONE = range(4)
 
 _STREAMS, _GAUSSIANS, _CEPSTRA, _BANDS = 3, 128, 13, 25
 _WINDOW = np.hamming(410).astype(np.float32)
-_DYNAMIC_RANGE = 1e-6
+_DYNAMIC_RANGE = 1e-5
 _BATCH = 200
 
 

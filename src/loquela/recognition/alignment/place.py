@@ -1,32 +1,34 @@
-"""Placing one phrase's words and phones, to 10 ms, and judging whether they are really there."""
+"""Placing one phrase's words and phones, and measuring how well they fit."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.recognition.alignment.encoder import HOP_S
-from loquela.recognition.alignment.goodness import goodness
 from loquela.recognition.alignment.graph import OUTSIDE, PAUSE, UNKNOWN, Graph, build_graph
 from loquela.recognition.alignment.hearing import Evidence, Hearing
 from loquela.recognition.alignment.lexicon import Variants
 from loquela.recognition.alignment.mixtures import features_of, mixtures, spectra_of
 from loquela.recognition.alignment.phoneset import SILENCE
 from loquela.recognition.alignment.search import IMPOSSIBLE, Indices, best_paths, trace
+from loquela.recognition.alignment.sharpen import sharpen
 from loquela.transcript import Phone, Span
 
-_MIXTURE_WEIGHT, _MIXTURE_FLOOR, _MIXTURE_PAR = 0.2, -25.0, -5.0
-_HEAD_WEIGHT = 0.5
+_MIXTURE_WEIGHT, _MIXTURE_FLOOR, _MIXTURE_PAR = 0.25, -25.0, -5.0
+_HEAD_WEIGHT = 0.35
 _TALK_COST = 1.0
 """For each frame of speech within the phrase's time that is given to none of its words."""
 _STRAY_COST = 0.1
 _PAUSE_COST = 0.01
+_UNKNOWN_GAIN, _QUIET_IN_UNKNOWN_COST = 0.3, 0.9
 _PIN_COST = 100.0
 _WARPS = (0.94, 1.0, 1.08, 1.16, 1.25, 1.35)
 _WARP_FRAMES = 32
-_SHIFT_S = -0.005
-"""A boundary lies halfway between the middles of two frames."""
+_WORST_FRAME = -8.0
+"""The lowest log posterior that counts towards goodness of pronunciation."""
+_QUIET_END_FRAMES = 20
 
 
 class Word(Struct, frozen=True, array_like=True, gc=False):
@@ -40,8 +42,8 @@ class Placement(Struct, frozen=True):
     words: list[Word]
     fit: float
     """The mean, over phones, of how much better each explains its sound than any speech would."""
-    left_over_s: float
-    """Speech within the phrase's time that none of its words accounts for."""
+    left_over: float
+    """The share of the speech within the phrase's time that none of its words accounts for."""
     cut: float
     """How much likelier it is that the recording ends within the phrase than after it."""
 
@@ -57,8 +59,8 @@ def place(
     evidence, graph = Evidence.of(posteriors), build_graph(words)
     times = start * HOP_S + np.arange(len(posteriors)) / FRAMES_PER_SECOND
     inside = (own.start <= times) & (times < own.end) if own else np.zeros(len(times), bool)
-    spectra = spectra_of(hearing.sound.read(start * HOP_S, stop * HOP_S))[: len(times)]
-    scores = _scores(graph, evidence, spectra, inside)
+    sound = hearing.sound.read(start * HOP_S, stop * HOP_S)
+    scores = _scores(graph, evidence, spectra_of(sound)[: len(times)], inside)
     for word, span in enumerate(pinned):
         if span:
             mine, now = (graph.word == word) & _is_speech(graph.phone), (span.start <= times) & (times < span.end)
@@ -73,10 +75,12 @@ def place(
         return None
     path = trace(choices, graph.sources, graph.bounds, last)
     phones = graph.phone[path]
-    left_over = np.count_nonzero(inside & ~_is_speech(phones) & (evidence.silence < -1)) / FRAMES_PER_SECOND
-    cut = float(totals[_is_speech(graph.phone)].max() - totals[-1]) if stop == hearing.count else -np.inf
-    placed, fit = _read_path(words, graph, path, posteriors, evidence, start * HOP_S)
-    return Placement(placed, fit, left_over, cut)
+    spoken = _is_speech(phones)
+    left_over = np.count_nonzero(inside & ~spoken & (evidence.silence < -1))
+    broken_off = stop == hearing.count and evidence.silence[-_QUIET_END_FRAMES:].min() < 0
+    cut = float(totals[_is_speech(graph.phone)].max() - totals[-1]) if broken_off else 0.0
+    placed, fit = _read_path(words, graph, path, posteriors, evidence, sound, start * HOP_S)
+    return Placement(placed, fit, left_over / (left_over + np.count_nonzero(spoken)), cut)
 
 
 def _is_speech(phones: np.ndarray) -> np.ndarray:
@@ -100,7 +104,7 @@ def _scores(graph: Graph, evidence: Evidence, spectra: Floats, inside: np.ndarra
     silence = fits[:, columns[:3]].max(axis=1) + _HEAD_WEIGHT * evidence.silence
     speech = _HEAD_WEIGHT * evidence.speech
     scores = fits[:, columns[3:]] + _HEAD_WEIGHT * evidence.phones[:, np.maximum(graph.phone, 0)]
-    scores[:, graph.phone == UNKNOWN] = np.maximum(speech + 0.3, silence - 1.5)[:, None]
+    scores[:, graph.phone == UNKNOWN] = np.maximum(speech + _UNKNOWN_GAIN, silence - _QUIET_IN_UNKNOWN_COST)[:, None]
     scores[:, graph.phone == PAUSE] = np.maximum(silence, speech - _TALK_COST)[:, None] - _PAUSE_COST
     scores[:, graph.phone == OUTSIDE] = np.maximum(silence, speech - _TALK_COST * inside)[:, None]
     scores[:, [0, -1]] += _STRAY_COST * ~inside[:, None]
@@ -119,8 +123,16 @@ def _features(spectra: Floats, evidence: Evidence) -> Floats:
     return np.asarray(warped[fits.sum(axis=1).argmax()])
 
 
+def _edges(phones: np.ndarray, starts: np.ndarray, stops: np.ndarray, sound: Sound) -> np.ndarray:
+    """The times of the sounds that fill these frames. A boundary lies halfway between the middles of two frames."""
+    frames, which = np.unique([starts, stops], return_inverse=True)
+    known = np.r_[SILENCE, np.where(phones >= 0, phones, np.where(phones == UNKNOWN, 0, SILENCE)), SILENCE]
+    times = sharpen(sound, (frames - 0.5) / FRAMES_PER_SECOND, known[frames], known[frames + 1])
+    return np.asarray(np.clip(times, 0, len(sound.samples) / sound.rate)[which.reshape(2, -1)])
+
+
 def _read_path(
-    words: Sequence[Variants], graph: Graph, path: Indices, posteriors: Floats, evidence: Evidence, start_s: float
+    words: Sequence[Variants], graph: Graph, path: Indices, posteriors: Floats, evidence: Evidence, sound: Sound, start_s: float
 ) -> tuple[list[Word], float]:
     phones = graph.phone[path]
     frames = np.flatnonzero(_is_speech(phones))
@@ -129,8 +141,9 @@ def _read_path(
     lengths = np.diff(firsts, append=len(frames))
     known = phones[firsts] >= 0
     fits = np.add.reduceat(evidence.phones[frames, np.maximum(phones, 0)], firsts) / lengths
-    scores = goodness(posteriors[frames], np.maximum(phones, 0), firsts, owners[firsts])
-    edges = np.maximum(0, start_s + _SHIFT_S + np.array([frames[firsts], frames[firsts] + lengths]) / FRAMES_PER_SECOND)
+    own = np.maximum(posteriors[frames, np.maximum(phones, 0)], _WORST_FRAME).astype(float)
+    scores = np.add.reduceat(own, firsts) / lengths
+    edges = start_s + _edges(graph.phone[path], frames[firsts], frames[firsts] + lengths, sound)
     spans: list[list[Span]] = [[] for _ in words]
     placed: list[list[Phone]] = [[] for _ in words]
     for index, times, score in zip(firsts, edges.round(3).T.tolist(), scores.round(3).tolist(), strict=True):
@@ -140,4 +153,4 @@ def _read_path(
             segment = words[word][graph.variant[path[frames[index]]]][segments[index]]
             placed[word].append(Phone(segment.symbol, Span(*times), score, segment.syllable, segment.stress))
     fit = float(fits[known].mean()) if known.any() else 0.0
-    return [Word(Span.around(own), tuple(sounds)) for own, sounds in zip(spans, placed, strict=True)], fit
+    return [Word(Span.around(times), tuple(sounds)) for times, sounds in zip(spans, placed, strict=True)], fit

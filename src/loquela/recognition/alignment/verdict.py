@@ -9,12 +9,22 @@ TOO_SHORT = "Its time is too short for its words."
 MISMATCH = "Its words do not match the sound at its time."
 CUT_OFF = "The recording ends before it does."
 
+_CUT = 6.0
+_LEAST_FIT, _LEAST_FIT_BY_STAND_INS = 0.1, 0.45
+"""Where several English phones may stand in for a sound, wrong words fit better too."""
+_ENOUGH_PHONES = 10
+
 
 def judge(placement: Placement | None, phrase: Phrase) -> str:
     if placement is None:
         return TOO_SHORT if phrase.given else NOT_FOUND
-    if placement.cut > 8:
+    if all(phrase.pinned) or not phrase.spelt:
+        return ""
+    if placement.cut > _CUT:
         return CUT_OFF
-    if placement.fit < 0:
-        return MISMATCH if phrase.given else NOT_FOUND
-    return ""
+    sounds = [segment for word in phrase.words if word for segment in word[0]]
+    standing_in = any(len(phones) > 1 for segment in sounds for phones in segment.stand_ins)
+    needed = (_LEAST_FIT_BY_STAND_INS if standing_in else _LEAST_FIT) + 1.5 * max(0, placement.left_over - 0.25)
+    if phrase.given:  # A few phones prove little either way, so the transcript's word is taken for them.
+        needed -= 3 * max(0, 1 / len(sounds) - 1 / _ENOUGH_PHONES)
+    return "" if placement.fit >= needed else MISMATCH if phrase.given else NOT_FOUND

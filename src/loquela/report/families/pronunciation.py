@@ -60,7 +60,7 @@ def _by_phone(groups: Sequence[tuple[str, str, Sequence[Participant]]]) -> Plot 
         return None
     overall = {symbol: fmean(own[symbol] for *_, own in means if symbol in own) for *_, one in means for symbol in one}
     symbols = sorted(sorted(overall, key=overall.__getitem__)[:_MOST_PHONES], key=lambda s: (is_vowel(s), overall[s]))
-    y = Axis.linear([0, -0.3, *(score for *_, own in means for score in own.values())], "Goodness", ticks=4)
+    y = Axis.linear([0, -2, *(score for *_, own in means for score in own.values())], "Goodness", ticks=4)
     plot = Plot(Axis.categories(symbols), y, "Goodness of pronunciation of each sound", height=170)
     for label, colour, own in means:
         scores = [own.get(symbol, np.nan) for symbol in symbols]

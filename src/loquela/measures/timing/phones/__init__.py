@@ -72,6 +72,8 @@ def pool(samples: Sequence[Timing]) -> dict[str, Value]:
     table[(~np.isnan(table)).sum(axis=1) < FEWEST_UTTERANCES] = np.nan
     described = describe(table)
     values |= {name: float(described[key][row]) for name, (row, key) in OVER_UTTERANCES.items()}
+    if not values["internal_pause_count"]:  # The count of 0 says why they are missing.
+        values = {name: value for name, value in values.items() if not name.startswith("internal_pause_duration")}
     return coverage | {name: _TOO_FEW if math.isnan(value) else value for name, value in values.items()}
 
 
