@@ -38,8 +38,13 @@ def scored_phones(clips, data):
 
 
 def correlations(phones):
-    for name, rows in {"All": phones, **dict(list(phones.groupby(phones.is_child.map({1: "Children", 0: "Adults"}))))}.items():
-        words, sentences, speakers = (rows.groupby(key).mean(numeric_only=True) for key in (["utt", "word"], "utt", "speaker"))
+    for name, rows in {
+        "All": phones,
+        **dict(list(phones.groupby(phones.is_child.map({1: "Children", 0: "Adults"})))),
+    }.items():
+        words, sentences, speakers = (
+            rows.groupby(key).mean(numeric_only=True) for key in (["utt", "word"], "utt", "speaker")
+        )
         found = (
             rows.gop.corr(rows.score),
             words.gop.corr(words.word_score),
@@ -66,7 +71,9 @@ def imitation(clips):
         pd.DataFrame(rows).to_csv(Path(scratch, "recordings.csv"), index=False)
         table = loquela.analyze(scratch, measures="pronunciation", language="de", jobs=1).by_recording
     names = ["duration", "intensity_level", "pitch_level", "f1_level", "f2_level"]
-    return [[name, table[f"template_{name}_r"].count(), f"{table[f'template_{name}_r'].median():.2f}"] for name in names]
+    return [
+        [name, table[f"template_{name}_r"].count(), f"{table[f'template_{name}_r'].median():.2f}"] for name in names
+    ]
 
 
 def main():

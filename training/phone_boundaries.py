@@ -43,13 +43,19 @@ def boundaries(path):
 def examples(folder, rng):
     """All clips' features, and for each boundary its row, those of its neighbours, and the kinds on both sides."""
     features, rows, count = [], [], 0
-    for clip in pd.read_csv(folder / "index.csv").query(f"speaker != {HELD_OUT}").dropna(subset="phone_labels").itertuples():
+    for clip in (
+        pd.read_csv(folder / "index.csv").query(f"speaker != {HELD_OUT}").dropna(subset="phone_labels").itertuples()
+    ):
         (times, kinds), clean = boundaries(folder / clip.phone_labels), Recorded.open(folder / clip.file).read()
         for copy in range(COPIES):
             speed = rng.uniform(0.8, 1.25) if copy else 1
             sound = Sound(clean.samples, round(RATE * speed)).resampled(RATE)
             if copy > 1:
-                setup = Setup.random(rng) if copy > 3 else Setup(noises=(("coloured", rng.uniform(20, 45)),), gains_db=rng.normal(0, 4, 8))
+                setup = (
+                    Setup.random(rng)
+                    if copy > 3
+                    else Setup(noises=(("coloured", rng.uniform(20, 45)),), gains_db=rng.normal(0, 4, 8))
+                )
                 sound = setup.record(sound, rng)
             features.append(surroundings(sound))
             steps = np.r_[times / speed / STEP_S, np.inf]
@@ -65,7 +71,9 @@ class Network(nn.Module):
     def __init__(self, features):
         super().__init__()
         self.sound = nn.Linear(features, WIDTH, bias=False)
-        self.left, self.right = (nn.Embedding(len(KINDS), WIDTH, _weight=0.1 * torch.randn(len(KINDS), WIDTH)) for _ in "lr")
+        self.left, self.right = (
+            nn.Embedding(len(KINDS), WIDTH, _weight=0.1 * torch.randn(len(KINDS), WIDTH)) for _ in "lr"
+        )
         self.middle, self.score = nn.Linear(WIDTH, WIDTH // 2), nn.Linear(WIDTH // 2, 1, bias=False)
 
     def forward(self, rows, left, right):

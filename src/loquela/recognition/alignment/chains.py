@@ -11,8 +11,8 @@ from loquela.recognition.alignment.search import IMPOSSIBLE, Indices
 
 _PAUSE, _UNKNOWN = 0, 1
 _PHONE_FRAMES, _UNKNOWN_FRAMES = 2, 6
-_UNKNOWN_GAIN, _UNKNOWN_FLOOR = 0.25, -1.5
-_PAUSE_COST, _TALK_IN_PAUSE_COST = 0.04, 1.5
+_UNKNOWN_GAIN, _UNKNOWN_FLOOR = 0.2, -1.0
+_PAUSE_COST, _TALK_IN_PAUSE_COST = 0.08, 1.5
 
 
 class Chains:

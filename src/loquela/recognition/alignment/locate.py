@@ -24,7 +24,7 @@ HORIZON_S = 1800
 _BLOCK = 3000
 _BEAM = 1500.0
 _SKIP_COST = 15.0
-_PHONE_COST = 0.6
+_PHONE_COST = 0.2
 """For each frame. Without it, any words would find something in any speech."""
 _EDGE_WEIGHT, _EDGE_FRAMES = 1.0, 6
 _CLOCK_SLACK_S, _CLOCK_COST_PER_S, _MOST_CLOCK_COST = 45, 0.2, 10.0

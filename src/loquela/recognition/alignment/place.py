@@ -132,7 +132,13 @@ def _edges(phones: np.ndarray, starts: np.ndarray, stops: np.ndarray, sound: Sou
 
 
 def _read_path(
-    words: Sequence[Variants], graph: Graph, path: Indices, posteriors: Floats, evidence: Evidence, sound: Sound, start_s: float
+    words: Sequence[Variants],
+    graph: Graph,
+    path: Indices,
+    posteriors: Floats,
+    evidence: Evidence,
+    sound: Sound,
+    start_s: float,
 ) -> tuple[list[Word], float]:
     phones = graph.phone[path]
     frames = np.flatnonzero(_is_speech(phones))

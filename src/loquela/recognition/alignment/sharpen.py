@@ -18,7 +18,17 @@ from loquela.recognition.alignment.phoneset import NAMES
 STEP_S = 0.005
 REACH = 14
 """How many steps a boundary may move."""
-KINDS = ("silence", "vowel", "voiceless stop", "voiced stop", "fricative", "weak fricative", "nasal", "approximant", "h")
+KINDS = (
+    "silence",
+    "vowel",
+    "voiceless stop",
+    "voiced stop",
+    "fricative",
+    "weak fricative",
+    "nasal",
+    "approximant",
+    "h",
+)
 WEIGHTS = Path(__file__).with_name("boundaries.npz")
 
 _MEMBERS = ("SIL", "", "P T K", "B D G", "F TH S SH Z ZH", "V DH", "M N NG", "L R W Y", "HH")
@@ -56,7 +66,9 @@ def sharpen(sound: Sound, times: NDArray[np.float64], before: Indices, after: In
     network, rows = _network(), surroundings(sound)
     left, right = _ENDS[before], _BEGINS[after]
     steps = np.clip(np.rint(times / STEP_S).astype(int)[:, None] + np.arange(-REACH, REACH + 1), 0, len(rows) - 1)
-    hidden = (rows @ network["sound.weight"].T)[steps] + (network["left.weight"][left] + network["right.weight"][right])[:, None]
+    hidden = (rows @ network["sound.weight"].T)[steps] + (
+        network["left.weight"][left] + network["right.weight"][right]
+    )[:, None]
     hidden = np.maximum(np.maximum(hidden, 0) @ network["middle.weight"].T + network["middle.bias"], 0)
     spread = np.where((left == 0) | (right == 0), _SPREAD_AT_SILENCE_S, _SPREAD_S)[:, None]
     near = steps * STEP_S
