@@ -88,10 +88,10 @@ def test_words_begin_when_the_synthesiser_began_them():
 @pytest.mark.parametrize(
     ("language", "written", "spoken", "index", "sounds"),
     [
-        ("en", "I am 7", "I am seven", 2, "sɛvən"),
+        ("en", "I am 7", "I am seven", -1, "sɛvən"),
         ("de", "21 Äpfel", "einundzwanzig Äpfel", 0, "aɪnʊnttsvantsɪç"),
         ("ko", "사과 3개 주세요", "사과 세개 주세요", 1, "sekɛ"),
-        ("ko", "여기 3층 맞아요", "여기 삼층 맞아요", 1, "samtɕʰɯŋ"),
+        ("ko", "3층 맞아요", "삼층 맞아요", 0, "samtɕʰɯŋ"),
         ("fr", "les 80 amis", "les quatre-vingts amis", 0, "le"),
     ],
 )

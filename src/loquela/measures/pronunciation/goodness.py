@@ -20,7 +20,7 @@ _BONE = "Bone et al. 2013"
 # fmt: off
 _SCORES = (
     Measure("gop_mean", "Goodness of pronunciation", "log probability",
-            "The mean, over phones, of the mean log posterior of the prompt's phone in its frames. 0 is the best.", _BONE,
+            "The mean, over the prompt's phones, of each one's mean log posterior. 0 is the best.", _BONE,
             headline="How closely the sounds match those of the prompt: 0 is perfect, and lower is further off."),
     Measure("gop_vowels", "Goodness of vowels", "log probability", "The mean over vowels.", _BONE),
     Measure("gop_consonants", "Goodness of consonants", "log probability", "The mean over consonants.", _BONE),

@@ -12,7 +12,7 @@ from loquela.recognition.alignment.lexicon import english_or_refuse
 from loquela.recognition.alignment.locate import locate
 from loquela.recognition.alignment.phrases import LONGEST_S, MARGIN_S, Phrase, phrases_of
 from loquela.recognition.alignment.place import Placement, Word, place
-from loquela.recognition.alignment.verdict import NO_SOUND, NOT_FOUND, judge
+from loquela.recognition.alignment.verdict import verdicts
 from loquela.transcript import Span, Token, Transcript, Utterance
 
 _SHORT_CLIP_S = 30
@@ -42,12 +42,16 @@ def align_transcript(
         for phrase, span in zip(phrases, locate(phrases, hearing, lambda share: advance(done * share)), strict=True):
             phrase.span = phrase.span or span
     jobs = list(zip(phrases, _windows(phrases), strict=True))
-    outcomes: list[Outcome] = []
+    placements: list[Placement | None] = []
     for start in range(0, len(jobs), _BATCH):
         batch = jobs[start : start + _BATCH]
-        key = (model_key(), [(p.words, p.pinned, p.span, p.given, window) for p, window in batch])
-        outcomes += hearing.memory.recall("phones placed", key, list[Outcome], partial(_place_all, batch, hearing))
-        advance(done + (1 - done) * len(outcomes) / len(jobs))
+        key = (model_key(), [(p.words, p.pinned, p.span, window) for p, window in batch])
+        placements += hearing.memory.recall(
+            "phones placed", key, list[Placement | None], partial(_place_all, batch, hearing)
+        )
+        advance(done + (1 - done) * len(placements) / len(jobs))
+    judged = zip(placements, verdicts(phrases, placements), strict=True)
+    outcomes = [found.words if found and not reason else reason for found, reason in judged]
     utterances = list(transcript.utterances)
     for index, parts in groupby(zip(phrases, outcomes, strict=True), key=lambda pair: pair[0].utterance):
         utterances[index] = _with_times(utterances[index], list(parts), -offset_s)
@@ -76,15 +80,8 @@ def _windows(phrases: Sequence[Phrase]) -> Iterator[Span | None]:
         yield Span(start, end) & phrase.bounds if fits else None
 
 
-def _place_all(batch: Sequence[tuple[Phrase, Span | None]], hearing: Hearing) -> list[Outcome]:
-    return [_place(phrase, window, hearing) for phrase, window in batch]
-
-
-def _place(phrase: Phrase, window: Span | None, hearing: Hearing) -> Outcome:
-    if window is None:
-        return NOT_FOUND if phrase.bounds.duration else NO_SOUND
-    placement: Placement | None = place(phrase.words, phrase.pinned, window, phrase.span, hearing)
-    return judge(placement, phrase) or (placement.words if placement else NOT_FOUND)
+def _place_all(batch: Sequence[tuple[Phrase, Span | None]], hearing: Hearing) -> list[Placement | None]:
+    return [window and place(phrase.words, phrase.pinned, window, phrase.span, hearing) for phrase, window in batch]
 
 
 def _with_times(utterance: Utterance, parts: Sequence[tuple[Phrase, Outcome]], shift_s: float) -> Utterance:

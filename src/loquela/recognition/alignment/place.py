@@ -17,12 +17,12 @@ from loquela.recognition.alignment.sharpen import sharpen
 from loquela.transcript import Phone, Span
 
 _MIXTURE_WEIGHT, _MIXTURE_FLOOR, _MIXTURE_PAR = 0.25, -25.0, -5.0
-_HEAD_WEIGHT = 0.35
+_HEAD_WEIGHT = 0.6
 _TALK_COST = 1.0
 """For each frame of speech within the phrase's time that is given to none of its words."""
 _STRAY_COST = 0.1
 _PAUSE_COST = 0.01
-_UNKNOWN_GAIN, _QUIET_IN_UNKNOWN_COST = 0.3, 0.9
+_UNKNOWN_GAIN, _QUIET_IN_UNKNOWN_COST = 0.3, 0.6
 _PIN_COST = 100.0
 _WARPS = (0.94, 1.0, 1.08, 1.16, 1.25, 1.35)
 _WARP_FRAMES = 32
@@ -104,7 +104,8 @@ def _scores(graph: Graph, evidence: Evidence, spectra: Floats, inside: np.ndarra
     silence = fits[:, columns[:3]].max(axis=1) + _HEAD_WEIGHT * evidence.silence
     speech = _HEAD_WEIGHT * evidence.speech
     scores = fits[:, columns[3:]] + _HEAD_WEIGHT * evidence.phones[:, np.maximum(graph.phone, 0)]
-    scores[:, graph.phone == UNKNOWN] = np.maximum(speech + _UNKNOWN_GAIN, silence - _QUIET_IN_UNKNOWN_COST)[:, None]
+    unknown = np.maximum(speech + _UNKNOWN_GAIN * (inside | ~inside.any()), silence - _QUIET_IN_UNKNOWN_COST)
+    scores[:, graph.phone == UNKNOWN] = unknown[:, None]
     scores[:, graph.phone == PAUSE] = np.maximum(silence, speech - _TALK_COST)[:, None] - _PAUSE_COST
     scores[:, graph.phone == OUTSIDE] = np.maximum(silence, speech - _TALK_COST * inside)[:, None]
     scores[:, [0, -1]] += _STRAY_COST * ~inside[:, None]

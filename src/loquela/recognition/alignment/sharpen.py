@@ -1,7 +1,7 @@
 """Moving each boundary to where a phonetician would put it.
 
 Both acoustic models hear some 30 ms to each side, so they blur edges and give speech a part of the silence beside it.
-A small network, trained on hand-made boundaries, scores every 5 ms near theirs from the sound and the two kinds of phone.
+A small network, trained on hand-made boundaries, scores each 5 ms near theirs by the sound and the kinds of phone.
 """
 
 from functools import cache

@@ -1,5 +1,10 @@
 """Whether a placement can be believed, and if not, why. The reasons are shown to users, and quote no one."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
 from loquela.recognition.alignment.phrases import Phrase
 from loquela.recognition.alignment.place import Placement
 
@@ -10,21 +15,41 @@ MISMATCH = "Its words do not match the sound at its time."
 CUT_OFF = "The recording ends before it does."
 
 _CUT = 6.0
-_LEAST_FIT, _LEAST_FIT_BY_STAND_INS = 0.1, 0.45
-"""Where several English phones may stand in for a sound, wrong words fit better too."""
-_ENOUGH_PHONES = 10
+_ENOUGH_PHONES, _ENOUGH_PHRASES = 10, 5
 
 
-def judge(placement: Placement | None, phrase: Phrase) -> str:
+class _Fits(NamedTuple):
+    least: float
+    usual: float
+
+
+_OWN_PHONES, _STAND_INS = _Fits(0.1, 2.3), _Fits(0.45, 1.5)
+"""Where several English phones may stand in for a sound, right words fit worse and wrong ones better."""
+
+
+def verdicts(phrases: Sequence[Phrase], placements: Sequence[Placement | None]) -> list[str]:
+    """Why each cannot be believed, or nothing. Less is asked of a speaker whose words all fit poorly, so that unclear
+    speech and a noisy room do not cost more utterances than they must."""
+    fits = defaultdict(list)
+    for phrase, placement in zip(phrases, placements, strict=True):
+        if placement and phrase.spelt:
+            fits[phrase.speaker].append(placement.fit)
+    usual = {speaker: median(own) for speaker, own in fits.items() if len(own) >= _ENOUGH_PHRASES}
+    return [_judge(phrase, found, usual.get(phrase.speaker)) for phrase, found in zip(phrases, placements, strict=True)]
+
+
+def _judge(phrase: Phrase, placement: Placement | None, usual: float | None) -> str:
     if placement is None:
-        return TOO_SHORT if phrase.given else NOT_FOUND
+        return NO_SOUND if not phrase.bounds.duration else TOO_SHORT if phrase.given else NOT_FOUND
     if all(phrase.pinned) or not phrase.spelt:
         return ""
     if placement.cut > _CUT:
         return CUT_OFF
     sounds = [segment for word in phrase.words if word for segment in word[0]]
-    standing_in = any(len(phones) > 1 for segment in sounds for phones in segment.stand_ins)
-    needed = (_LEAST_FIT_BY_STAND_INS if standing_in else _LEAST_FIT) + 1.5 * max(0, placement.left_over - 0.25)
+    fits = _STAND_INS if any(len(phones) > 1 for sound in sounds for phones in sound.stand_ins) else _OWN_PHONES
+    needed = fits.least + 1.5 * max(0, placement.left_over - 0.25)
+    if usual is not None:
+        needed += min(max(-0.4, 0.8 * (usual - fits.usual)), 0.3)
     if phrase.given:  # A few phones prove little either way, so the transcript's word is taken for them.
         needed -= 3 * max(0, 1 / len(sounds) - 1 / _ENOUGH_PHONES)
     return "" if placement.fit >= needed else MISMATCH if phrase.given else NOT_FOUND
