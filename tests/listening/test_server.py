@@ -5,6 +5,7 @@ import json
 import secrets
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
@@ -114,7 +115,8 @@ def test_answers_share_a_flush_but_never_one_that_began_before_them():
         flusher = Flusher(lambda: flushed.append(list(written)))
         await asyncio.gather(*(answer(flusher, number) for number in range(20)))
 
-    asyncio.run(many())
+    with ThreadPoolExecutor() as thread:  # Playwright may have a loop running on this one
+        thread.submit(asyncio.run, many()).result()
     assert len(flushed) == 2
 
 
