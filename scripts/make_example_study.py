@@ -53,6 +53,13 @@ def write_opus(path: Path, samples: np.ndarray) -> None:
         container.mux(stream.encode(frame) + stream.encode(None))
 
 
+def with_activities(lines: list[str]) -> list[str]:
+    """Two gems, which part at the examiner's turn nearest the middle. The speech does not differ between them."""
+    turns = [place for place, line in enumerate(lines) if line.startswith("*EXA")]
+    middle = min(turns[1:], key=lambda place: abs(2 * place - turns[0] - len(lines)))
+    return [*lines[: turns[0]], "@G:\tfirst book", *lines[turns[0] : middle], "@G:\tsecond book", *lines[middle:]]
+
+
 def make_child(number: int, child_voices: list[PiperVoice], examiner: PiperVoice) -> str:
     """Write one recording and its transcript, and return the child's row of the table."""
     rng = random.Random(number)
@@ -78,7 +85,7 @@ def make_child(number: int, child_voices: list[PiperVoice], examiner: PiperVoice
         pieces += [samples * rng.uniform(0.3, 0.5) / np.abs(samples).max(), np.zeros(int(RATE * rng.uniform(0.3, 0.9)))]
     sound = np.concatenate(pieces)
     write_opus(STUDY / f"{id}.opus", sound + np.random.default_rng(number).normal(0, 0.0005, len(sound)))
-    (STUDY / f"{id}.cha").write_text("\n".join([*lines, "@End", ""]), encoding="utf-8", newline="\n")
+    (STUDY / f"{id}.cha").write_text("\n".join([*with_activities(lines), "@End", ""]), encoding="utf-8", newline="\n")
     return f"{id},{'typical' if typical else 'delayed'},{format_age(age)},{sex}\n"
 
 
