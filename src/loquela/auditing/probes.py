@@ -63,7 +63,8 @@ def channel_probes(units: Sequence[Sequence[Heard]]) -> dict[str, Probe]:
     ]
     bands = np.array([_level(pauses, *edges) for edges in pairwise(_BAND_EDGES_HZ)]).T
     cliffs = [_level(pauses, cut - 500, cut - 100) - _level(pauses, cut + 100, cut + 400) for cut in _CUTS_HZ]
-    shares = [[np.mean([fact in heard.format for heard in unit]) for fact in formats_of(units)] for unit in units]
+    formats = formats_of(units)
+    shares = [[np.mean([fact in heard.format for heard in unit]) for fact in formats] for unit in units]
     return {
         FORMAT: Probe(np.array(shares)),
         HUM: Probe(np.column_stack([ripple[:, TONES], *combs])),

@@ -53,7 +53,9 @@ def train(
         Path | None, typer.Option(metavar="FILE", help="Where the target is, if not in the study's tables.")
     ] = None,
     covariates: Annotated[str, typer.Option(metavar="COL,COL", help="Your own columns to use as features.")] = "",
-    extra: Annotated[str, typer.Option(metavar="X,X", help="speech_embedding, sentence_embedding, opensmile.")] = "",
+    extra: Annotated[
+        str, typer.Option(metavar="X,X", help="speech_embedding, sentence_embedding, opensmile, labels.")
+    ] = "",
     model: Annotated[
         str, typer.Option(metavar="NAME", help="default, ridge, svm, svr, knn, bayes, network or ensemble.")
     ] = "default",

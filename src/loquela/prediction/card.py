@@ -116,8 +116,8 @@ def model_card(training: Training, description: Description, about: dict[str, An
         "It is a research tool, and its output is no diagnosis.",
         "Its score holds for people, tasks and recordings like those above. `loquela predict` marks rows that are not.",
         *["Probabilities are for classes that are equally common."] * bool(description.classes),
-        "It holds no sound, id or transcript. It can hold rows of measures and counts of words: "
-        "share it as you would the results.",
+        "To pass it on, copy only model.json, model.weights and this card: predictions.csv names the participants. "
+        "Those three hold no sound, id or transcript, but can hold rows of measures and counts of words.",
     ]
     sections = {
         "Result": summary(training, about),

@@ -6,19 +6,24 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE, Floats
 from loquela.prediction.features import Feature, Rows
-from loquela.problems import UsageError
+from loquela.problems import LoquelaError, UsageError
 from loquela.study.cache import Cache, measurer_version
 from loquela.study.inference import is_unchecked
 from loquela.study.inputs import Source
 from loquela.study.plan import Plan
+from loquela.study.recipe import LABELS
 from loquela.study.results import SampleResult
+from loquela.study.settings import Settings
 from loquela.study.workers import Workers
 
-SPEECH, SENTENCES, OPENSMILE = EXTRAS = ("speech_embedding", "sentence_embedding", "opensmile")
+SPEECH, SENTENCES, OPENSMILE = "speech_embedding", "sentence_embedding", "opensmile"
+EXTRAS = (SPEECH, SENTENCES, OPENSMILE, LABELS)
+"""Annotators' labels are measures, but of people who may have known the target, so they too must be asked for."""
 _SHORTEST_S, _LONGEST_S = 0.1, 30
 
 
@@ -77,6 +82,12 @@ def check_installed(kinds: Sequence[str]) -> None:
         raise UsageError("openSMILE is not installed.", remedy)
 
 
+def with_sound(settings: Settings, kinds: Sequence[str]) -> Settings:
+    """A run reads the sound, and finds the utterances in it, only for a family that needs it."""
+    wanted = {SPEECH, OPENSMILE} & set(kinds) and "prosody" not in settings.measures
+    return replace(settings, measures=(*settings.measures, "prosody")) if wanted else settings
+
+
 def _task(plan: Plan, sample: SampleResult, kind: str, allow_drafts: bool) -> _VectorTask | None:
     file = sample.recording.file if kind == SENTENCES else sample.recording.media
     table, speaker, channel = sample.result.utterances, sample.target.speaker, sample.result.channel
@@ -99,10 +110,15 @@ def _task(plan: Plan, sample: SampleResult, kind: str, allow_drafts: bool) -> _V
 def add_extras(rows: Rows, kinds: Sequence[str], plan: Plan, workers: Workers) -> None:
     """A row's vector is the mean of its utterances'."""
     samples = [sample for person in rows.people for sample in person.samples]
-    for kind in kinds:
+    for kind in (kind for kind in kinds if kind != LABELS):
         tasks = {id(s): task for s in samples if (task := _task(plan, s, kind, rows.allow_drafts))}
         found = dict(zip(tasks, workers.run(f"Computing {kind}", list(tasks.values()))[0], strict=True))
-        width = max((vectors.values.shape[1] for vectors in found.values()), default=0)
+        if not found:
+            needed = "typed or checked words" if kind == SENTENCES else "sound with timed utterances"
+            raise LoquelaError(
+                f"No recording has {needed}, which {kind} needs.", "`loquela analyze` lists what is missing."
+            )
+        width = next(iter(found.values())).values.shape[1]
         values = np.full((len(rows.rows), width), np.nan, np.float32)
         for index, row in enumerate(rows.rows):
             own = [

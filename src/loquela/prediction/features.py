@@ -50,6 +50,7 @@ class Rows:
     people: list[Participant]
     level: str
     allow_drafts: bool
+    families: Collection[str]
     rows: list[Row] = field(init=False)
     parts: list[Part[Any]] = field(init=False)
     features: list[Feature] = field(init=False)
@@ -60,7 +61,8 @@ class Rows:
 
     def __post_init__(self) -> None:
         self.rows = [row for index, person in enumerate(self.people) for row in self._rows_of(index, person)]
-        self.parts = [part for part in self.results.parts if any(part.name in p.measured.observed for p in self.people)]
+        observed = {name for person in self.people for name in person.measured.observed}
+        self.parts = [part for part in self.results.parts if part.name in observed and part.family in self.families]
         declared = [(part, m) for part in self.parts for m in part.measures if self._is_feature(m)]
         self.features = [
             _feature(part, measure, drafts=self.allow_drafts and self._any_draft) for part, measure in declared
@@ -99,7 +101,8 @@ class Rows:
         ]
 
     def _is_feature(self, measure: Measure) -> bool:
-        return not measure.about_recording and (
+        # A fitted total is of all of a person's samples, and would tell how many they have.
+        return not (measure.about_recording or (measure.fitted and measure.grows)) and (
             measure.per_utterance if self.level == "utterance" else measure.per_sample
         )
 

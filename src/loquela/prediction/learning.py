@@ -24,6 +24,7 @@ class Learner:
     """The module and function that fit it, one predictor for each setting."""
     numbers: bool = True
     """Whether it can predict a number as well as a class."""
+    most_rows: int = 200_000
     averages: bool = False
     """Whether the settings that do nearly as well as the best are averaged with it."""
 
@@ -38,11 +39,13 @@ LEARNERS = {
     "default": Learner("an average of linear and kernel ridge regressions", "ridge.ridge_views", averages=True),
     "ridge": Learner("ridge regression", "ridge.plain_ridge"),
     "svm": Learner("a linear support vector machine, with SMOTE for classes", "published.linear_svm"),
-    "svr": Learner("a support vector machine with a radial kernel", "published.rbf_svm"),
-    "knn": Learner("nearest neighbours with forward selection", "published.nearest_neighbours"),
+    "svr": Learner("a support vector machine with a radial kernel", "published.rbf_svm", most_rows=10_000),
+    "knn": Learner("nearest neighbours with forward selection", "published.nearest_neighbours", most_rows=30_000),
     "bayes": Learner("naive Bayes", "published.naive_bayes", numbers=False),
     "network": Learner("a small neural network", "published.small_network"),
-    "ensemble": Learner("Bone et al.'s hierarchical ensemble", "published.hierarchical_ensemble", numbers=False),
+    "ensemble": Learner(
+        "Bone et al.'s hierarchical ensemble", "published.hierarchical_ensemble", numbers=False, most_rows=30_000
+    ),
 }
 
 

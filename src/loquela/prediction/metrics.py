@@ -10,7 +10,7 @@ from loquela.prediction.folds import Numbers
 from loquela.stats.describe import Array
 from loquela.stats.resampling import bootstrap_weights, percentile_interval
 
-_DRAWS = 1000
+_DRAWS, _ROWS_IN_A_BATCH = 1000, 2000
 
 Metric = Callable[[Floats, Floats, Array], Array]
 """From the truth, the predictions and rows of weights to a value for each row of weights."""
@@ -69,9 +69,10 @@ def effect_size(in_first: Floats, values: Floats, weights: Array) -> Array:
 def estimate(metric: Metric, truth: Floats, predicted: Floats, people: Numbers) -> Estimate:
     """With its 95% interval. NaN where it is undefined."""
     person = np.unique(people, return_inverse=True)[1]
-    weights = np.vstack([np.ones(person.max() + 1), bootstrap_weights(person.max() + 1, _DRAWS)])[:, person]
+    draws = np.vstack([np.ones(person.max() + 1), bootstrap_weights(person.max() + 1, _DRAWS)])
+    batches = np.array_split(draws, 1 + len(person) // _ROWS_IN_A_BATCH)
     with np.errstate(divide="ignore", invalid="ignore"):
-        values = metric(truth, predicted, weights)
+        values = np.concatenate([metric(truth, predicted, batch[:, person]) for batch in batches])
     low, high = map(float, percentile_interval(values[1:]))
     if metric in (recall, auc) and high == 1:  # draws cannot show mistakes that a small sample happened not to make
         sizes = np.array([len(set(people[truth == label])) for label in np.unique(truth)])

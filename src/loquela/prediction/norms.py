@@ -24,8 +24,8 @@ from loquela.version import __version__
 FORMAT = 1
 _LENGTHS = (10, 15, 20, 25, 30, 40, 50, 75, 100)
 _HAVE_THE_LENGTH = 0.95
-_OF_TAGS = "counts"
-"""The part whose values depend on the source of morphology."""
+OF_TAGS = ("counts", "word_classes")
+"""The parts whose values depend on the source of morphology."""
 
 
 class Stratum(Struct, frozen=True):
@@ -159,9 +159,9 @@ def _stratum(occasions: Sequence[Occasion], recipe: Recipe, workers: Workers, al
 
     own = curves(recipe)
     parsed = own
-    if recipe.morphology != "parser" and _OF_TAGS in recipe.part_names:
-        counts = replace(recipe, part_names=(_OF_TAGS,), morphology="parser", by_activity=False, labels=())
-        tagged = {measure.name for measure in counts.parts[0].measures}
+    if recipe.morphology != "parser" and (names := tuple(name for name in recipe.part_names if name in OF_TAGS)):
+        counts = replace(recipe, part_names=names, morphology="parser", by_activity=False, labels=())
+        tagged = {measure.name for part in counts.parts for measure in part.measures}
         parsed = {name: curve for name, curve in own.items() if name not in tagged} | curves(counts)
     months = sorted(month for _, month in set(zip(people.tolist(), map(round, ages.tolist()), strict=True)))
     differing = {name: curve for name, curve in own.items() if parsed.get(name) != curve}

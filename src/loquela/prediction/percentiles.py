@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from loquela.measures.declaration import Measure, Missing, Part
 from loquela.prediction.curves import Curve
 from loquela.prediction.noise import T_ALONE, with_errors
-from loquela.prediction.norms import Norms, Stratum, normable, on_equal_samples
+from loquela.prediction.norms import OF_TAGS, Norms, Stratum, normable, on_equal_samples
 from loquela.study.inference import is_unchecked
 from loquela.study.occasions import Occasion, measure_again, occasions_of
 from loquela.study.pooling import Measured
@@ -79,7 +79,7 @@ def _unlike(norms: Norms, recipe: Recipe, part: Part[Any]) -> Missing | None:
         return Missing(
             f"The norms count words as {norms.convention.upper()} does.", f"Pass --convention {norms.convention}."
         )
-    if part.name == "counts" and recipe.morphology not in ("parser", norms.morphology):
+    if part.name in OF_TAGS and recipe.morphology not in ("parser", norms.morphology):
         return Missing("The norms have another source of morphology.", "Pass --morphology parser.")
     if (part.needs_audio or part.needs_alignment) and list(recipe.exclude) != norms.exclude:
         return Missing("The norms leave other utterances out.", f"Pass --exclude '{','.join(norms.exclude)}'.")

@@ -7,6 +7,7 @@ import numpy as np
 from loquela.audio.sound import Floats
 from loquela.prediction.learning import Learned
 from loquela.prediction.stored import Seen
+from loquela.study.occasions import task_of
 from loquela.study.results import SampleResult
 from loquela.transcript import format_age
 
@@ -38,7 +39,7 @@ def seen_in(samples: Sequence[SampleResult], distances: Floats, *, heard: bool) 
         sorted({sample.target.language for sample in samples} - {""}),
         (min(ages), max(ages)) if ages else None,
         sorted(set(map(_format, samples)) - {""}) if heard else [],
-        sorted({sample.result.status == "prompt" for sample in samples}),
+        sorted(set(map(task_of, samples))),
         round(_SLACK * float(np.quantile(distances, 0.99)), 4),
     )
 
@@ -52,8 +53,9 @@ def departures(seen: Seen, samples: Sequence[SampleResult], distance: float, mis
             yield f"the age is outside {format_age(low)} to {format_age(high)}"
         if seen.formats and _format(sample) not in ("", *seen.formats):
             yield f"the sound is {_format(sample)}, which the model never heard"
-        if (prompted := sample.result.status == "prompt") not in seen.prompted:
-            yield f"the speech is {'prompted' if prompted else 'not prompted'}, unlike the model's"
+        task = task_of(sample)
+        if task not in seen.tasks and ((task and "" not in seen.tasks) or "prompted" in (task, *seen.tasks)):
+            yield f"the task is {task or 'not prompted'}, unlike the model's"
     if missing > MANY_MISSING:
         yield f"{missing:.0%} of the model's measures are missing"
     if distance > seen.farthest:

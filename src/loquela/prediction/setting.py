@@ -39,15 +39,9 @@ def set_task(
         raise LoquelaError("No participant has a measure that can be used.", remedy)
     if len(kept) > MOST_ROWS:
         raise LoquelaError(f"There are over {MOST_ROWS:,} rows to learn from.", "Use --level participant or recording.")
-    if strangers := len({key[0] for key in answers.cells} - {person.id for person in rows.results.participants}):
-        problems.append(
-            Problem(
-                "",
-                None,
-                f"The table has scores of {counted(strangers, 'participant')} or recordings that are not in the study.",
-                "Check its ids.",
-            )
-        )
+    if answers.strangers:
+        cause = f"Left out {counted(answers.strangers, 'row')} of the table that fit nothing in the study."
+        problems.append(Problem("", None, cause, "Check its ids."))
     outcome = outcome_of(answers.name, [answers.cells[key] for index in kept if (key := keys[index])], kind, levels)
     people = rows.persons[kept]
     _check_size(outcome, people)

@@ -24,7 +24,7 @@ class Seen(Struct, frozen=True):
     ages_months: tuple[float, float] | None
     formats: list[str]
     """Codecs and rates; empty for a model that does not use the sound."""
-    prompted: list[bool]
+    tasks: list[str]
     farthest: float
     """How far from typical a row's features may lie: see `strangeness`."""
 
@@ -84,6 +84,6 @@ def load_model(folder: Path) -> Model:
     except OSError as error:
         raise unreadable(folder / WEIGHTS, error) from error
     except (msgspec.DecodeError, ValueError, KeyError, RecursionError) as error:
-        remedy = "Copy the whole folder again, or train the model again."
+        remedy = "Copy model.json and model.weights again, or train the model again."
         raise LoquelaError("The model is damaged, or its files do not belong together.", remedy, file=folder) from error
     return Model(description, stored.learned, fitted)

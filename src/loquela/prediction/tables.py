@@ -37,7 +37,8 @@ def prediction_table(
             names[target.values[at].astype(int)] if target.classes else [float(f"{v:.7g}") for v in target.values[at]]
         )
     if target.classes:
-        table["prediction"] = np.where(known, names[np.nan_to_num(values).argmax(axis=1)], None)
+        decided = known & (np.ptp(values, axis=1) > 1e-6)
+        table["prediction"] = np.where(decided, names[np.nan_to_num(values).argmax(axis=1)], None)
         for place, name in enumerate(target.classes):
             table[f"p_{name}"] = values[:, place].round(DECIMALS)
     else:

@@ -33,6 +33,10 @@ class Answers:
     cells: dict[Key, str]
     errors: dict[Key, float]
     """The standard errors of a listening study's scores."""
+    recordings: dict[str, list[str]]
+    """Each participant's, whether or not they have a value."""
+    strangers: int = 0
+    """How many rows of a table are of nobody, or of no recording, in the study."""
 
     @classmethod
     def of_study(cls, results: Results, column: str) -> "Answers":
@@ -42,7 +46,7 @@ class Answers:
             for s in results.samples
             if (cell := s.variables[name]) is not None
         }
-        return cls(name, _answered(cells), {})
+        return cls(name, _answered(cells), {}, _recordings(results))
 
     @classmethod
     def of_table(cls, results: Results, frame: Frame, column: str) -> "Answers":
@@ -57,6 +61,7 @@ class Answers:
         owners = defaultdict(list)
         for sample in results.samples:
             owners[sample.recording.id].append(sample.participant)
+        recordings, strangers = _recordings(results), 0
         cells: dict[Key, str] = {}
         found: dict[Key, float] = {}
         for line, who, recording, utterance, cell, se in zip(
@@ -64,10 +69,12 @@ class Answers:
         ):
             if not isinstance(cell, str):
                 continue
-            recording = (
-                recording if recording in owners or not isinstance(recording, str) else recording.rpartition(".")[0]
-            )
-            who = owners[recording][0] if len(owners.get(recording, ())) == 1 else who
+            if isinstance(recording, str):
+                recording = recording if recording in owners else recording.rpartition(".")[0]
+                who = owners[recording][0] if len(owners.get(recording, ())) == 1 else who
+            if who not in (owners.get(recording, ()) if isinstance(recording, str) else recordings):
+                strangers += 1
+                continue
             key = (
                 str(who),
                 recording if isinstance(recording, str) else "",
@@ -79,7 +86,7 @@ class Answers:
                     "An earlier row gives the same item another value.", remedy, file=frame.file, line=frame.line(line)
                 )
             found |= {} if np.isnan(se) else {key: se}
-        return cls(name, _answered(cells), found)
+        return cls(name, _answered(cells), found, recordings, strangers)
 
     @property
     def level(self) -> str:
@@ -88,7 +95,12 @@ class Answers:
         each = defaultdict(set)
         for (participant, _, _), cell in self.cells.items():
             each[participant].add(meaning(cell))
-        return "recording" if any(len(own) > 1 for own in each.values()) else "participant"
+        whole = (
+            (id, "", None) in self.cells
+            or all((id, recording, None) in self.cells for recording in self.recordings[id])
+            for id in each
+        )
+        return "participant" if all(whole) and all(len(own) == 1 for own in each.values()) else "recording"
 
     def keys(self, rows: Rows) -> list[Key | None]:
         """For each row, the key of its answer."""
@@ -99,6 +111,10 @@ class Answers:
             return next((key for key in (*tried, (id, "", None)) if key in self.cells), None)
 
         return [key_of(row) for row in rows.rows]
+
+
+def _recordings(results: Results) -> dict[str, list[str]]:
+    return {person.id: [sample.recording.id for sample in person.samples] for person in results.participants}
 
 
 def _answered(cells: dict[Key, str]) -> dict[Key, str]:
@@ -164,7 +180,12 @@ def covariate_features(rows: Rows, columns: Sequence[str], needed: Sequence[str]
         ]
         named = {name.partition("=")[2] for name in needed if name.startswith(f"given:{column}=")}
         known = sorted(named or {meaning(str(cell), sex=column == "sex") for cell in cells if cell is not None})
-        if all(map(NUMBER.fullmatch, known)):
+        words = [word for word in known if not NUMBER.fullmatch(word)]
+        if words and (len(known) - len(words) > max(2, len(words)) or f"given:{column}" in needed):
+            raise LoquelaError(
+                f"The column {column} holds numbers, but also '{words[0]}'.", "Correct or empty that cell."
+            )
+        if not words and not named:
             features.append(Feature(f"given:{column}", column, COVARIATES, COVARIATES))
             values.append([np.nan if cell is None else float(cell) for cell in cells])
             continue

@@ -23,6 +23,8 @@ from loquela.study.workers import Progress
 from loquela.transcript import format_age
 
 HEADLINE, TAINTED, COVARIATES_ONLY, SILENCE_ONLY = "headline", "tainted", "covariates only", "silence only"
+_MANY_RATED = 5
+"""With so many rated clips of each speaker, the target is a rating of the sound itself rather than a trait."""
 _LEANED_ON, _FEWEST_IN_A_SLICE, _MOST_PAIRS = 15, 5, 10
 
 
@@ -33,7 +35,7 @@ class Training:
     task: Task
     learner: Learner
     audit: Verdict | None
-    """`None` for a number that varies within participants: rooms are compared between them."""
+    """`None` for ratings of many clips of each speaker, and for classes that vary within recordings."""
     scores: dict[str, Scored]
     families: dict[str, tuple[int, bool, Scored]]
     """How many features each has, whether the confound reaches it, and how it does alone."""
@@ -51,14 +53,17 @@ class Training:
 
 
 def audit_of(task: Task, heard: dict[str, Heard]) -> Verdict | None:
-    outcome, rows = task.outcome, task.rows
+    outcome, rows, people = task.outcome, task.rows, task.people
     labels: list[Label] = [outcome.classes[int(v)] if outcome.classes else float(v) for v in outcome.values]
-    if not outcome.classes and len(set(zip(task.people, labels, strict=True))) > len(set(task.people)):
-        return None
+    if not outcome.classes and len(set(zip(people, labels, strict=True))) > len(set(people)):
+        counts = np.bincount(people)
+        if np.median(counts[counts > 0]) >= _MANY_RATED:
+            return None
+        labels = (np.bincount(people, outcome.values)[people] / counts[people]).tolist()
     pairs = {
-        (id(s), label): (s, label)
-        for i, label in zip(task.kept, labels, strict=True)
-        for s in rows.samples_of(rows.rows[i])
+        (id(sample), label): (sample, label)
+        for index, label in zip(task.kept, labels, strict=True)
+        for sample in rows.samples_of(rows.rows[index])
     }
     if len(pairs) > len({sample for sample, _ in pairs}):  # classes vary within a recording, so its room says nothing
         return None

@@ -50,7 +50,7 @@ class ExportTask(Struct, frozen=True):
             problems += transcript.problems
             if inputs.media and self.format in TIMED_FORMATS:
                 transcript = self._with_times(transcript, problems, advance)
-            transcript = replace(transcript, media=self.media_name or transcript.media)
+            transcript = replace(transcript.shift(inputs.offset_s), media=self.media_name or transcript.media)
             data, losses = write_as(transcript, self.format, inputs.language)
         except LoquelaError as error:
             data, losses = None, []

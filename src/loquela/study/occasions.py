@@ -1,5 +1,6 @@
 """A participant's recordings of one day and task, and measuring them again under another recipe."""
 
+import datetime
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -42,13 +43,21 @@ def task_of(sample: SampleResult) -> str:
     )
 
 
+def _is_day(text: str) -> bool:
+    """A date that could not be read stays as it was typed."""
+    try:
+        return datetime.date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
+
+
 def occasions_of(participant: Participant) -> list[Occasion]:
     """The earliest first."""
     together = defaultdict(list)
     for sample, reference in zip(participant.samples, participant.references, strict=True):
         age, date = sample.variables["age_months"], str(sample.variables.get("date") or "")
         if sample.target.speaker:
-            when = date if date[4:5] == "-" else "", float(age) if isinstance(age, int | float) else None
+            when = date if _is_day(date) else "", float(age) if isinstance(age, int | float) else None
             together[*when, task_of(sample), sample.target.language].append((sample, reference))
     found = [Occasion(participant, [s for s, _ in own], [r for _, r in own], *key[:3]) for key, own in together.items()]
     dated = all(occasion.date for occasion in found)

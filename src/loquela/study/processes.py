@@ -30,8 +30,8 @@ def _run_in_worker(index: int, task: Task[Any]) -> Any:
 
 
 class Processes:
-    def __init__(self, jobs: int | None, tasks: int) -> None:
-        self._jobs = min(jobs or loky.cpu_count(), tasks)
+    def __init__(self, jobs: int | None) -> None:
+        self._most, self._jobs = jobs or loky.cpu_count(), 0
         self._executor: Any = None
 
     def close(self, *, abruptly: bool) -> None:
@@ -40,6 +40,9 @@ class Processes:
         self._executor = None
 
     def run(self, tasks: Numbered, advance: Callable[[int, float], None]) -> Iterator[tuple[int, Any]]:
+        if self._jobs < min(self._most, len(tasks)):
+            self.close(abruptly=False)
+            self._jobs = min(self._most, len(tasks))
         waiting = tasks[::-1]
         while waiting:
             suspects: Numbered = []

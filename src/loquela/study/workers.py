@@ -89,14 +89,14 @@ class Workers:
             return
         self._progress(stage, 0)
         if self._scheduler or (len(waiting) > 1 and self._jobs != 1 and (self._pool or total > _WORTH_PROCESSES_S)):
-            finished = self._started(len(waiting)).run(sorted(waiting.items(), key=lambda i: -costs[i[0]]), advance)
+            finished = self._started().run(sorted(waiting.items(), key=lambda i: -costs[i[0]]), advance)
         else:
             finished = ((index, task.run(partial(advance, index))) for index, task in waiting.items())
         for index, result in finished:
             yield index, result, True
             advance(index, 1)
 
-    def _started(self, tasks: int) -> Pool:
+    def _started(self) -> Pool:
         if self._pool is None and self._scheduler:
             from loquela.study.cluster import Cluster
 
@@ -104,5 +104,5 @@ class Workers:
         elif self._pool is None:
             from loquela.study.processes import Processes
 
-            self._pool = Processes(self._jobs, tasks)
+            self._pool = Processes(self._jobs)
         return self._pool

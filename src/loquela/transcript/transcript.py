@@ -1,8 +1,10 @@
 """A whole transcript and its speakers."""
 
 from enum import StrEnum
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loquela.problems import Problem
 from loquela.transcript.utterance import Utterance
@@ -65,6 +67,13 @@ class Transcript(Struct, frozen=True):
 
     def speaker(self, id: str) -> Speaker:
         return next(speaker for speaker in self.speakers if speaker.id == id)
+
+    def shift(self, seconds: float) -> Self:
+        """On a clock that shows so much more. What then lies before its start has no times."""
+        if not seconds:
+            return self
+        anchors = tuple(Anchor(a.before, a.time + seconds) for a in self.anchors if a.time + seconds >= 0)
+        return replace(self, utterances=tuple(u.shift(seconds) for u in self.utterances), anchors=anchors)
 
     def said_by(self, speaker: str) -> list[Utterance]:
         return [utterance for utterance in self.utterances if utterance.speaker == speaker]

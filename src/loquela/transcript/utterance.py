@@ -1,8 +1,10 @@
 """One speaker's utterance."""
 
 from enum import StrEnum
+from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loquela.transcript.morphology import Morph
 from loquela.transcript.span import Span
@@ -54,6 +56,17 @@ class Utterance(Struct, frozen=True, gc=False):
     """A recogniser wrote it, and no person has checked it."""
     unaligned: str = ""
     """Why the aligner, which tried, could not place its words."""
+
+    def shift(self, seconds: float) -> Self:
+        def moved(span: Span | None) -> Span | None:
+            return span.shift(seconds) if span and span.start + seconds >= 0 else None
+
+        tokens = tuple(
+            replace(t, span=moved(t.span), phones=tuple(replace(p, span=s) for p in t.phones if (s := moved(p.span))))
+            for t in self.tokens
+        )
+        tiers = tuple(tier for tier in self.tiers if tier[0] != "wor")  # it holds the old times
+        return replace(self, tokens=tokens, span=moved(self.span), tiers=tiers)
 
     def marked(self, labels: frozenset[Label]) -> set[int]:
         """The indices of the tokens under any of these labels."""

@@ -5,11 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from loquela.files import replace_file
 from loquela.formats.frames import write_frame
+from loquela.formats.own_morphology import SOURCES
 from loquela.prediction import extras
 from loquela.prediction.features import Rows
+from loquela.prediction.norms import OF_TAGS
 from loquela.prediction.scope import NEARLY_ALL_MISSING, departures, strangeness
 from loquela.prediction.stored import load_model
 from loquela.prediction.tables import prediction_table
@@ -58,13 +61,17 @@ def predict(
         raise UsageError("This is a folder.", "Name a .csv file for the predictions.", file=file)
     about = loaded.description
     extras.check_installed(about.extras)
-    kept = {name: about.settings.get(name) for name in ("measures", "convention", "morphology", "exclude", "first")}
-    transcribe = False if transcribe is None and about.settings.get("one_voice") else transcribe
-    settings = load_settings(
-        root, **kept, allow_drafts=allow_drafts, language=language, transcribe=transcribe, jobs=jobs
-    )
-    with measured(root, settings, progress) as (plan, results, workers):
-        rows = Rows(results, results.participants, about.level, settings.allow_drafts)
+    if not about.features:
+        raise LoquelaError("The model has no features, so it predicts nothing.", "Its report says why.", file=model)
+    kept = {name: about.settings[name] for name in ("measures", "convention", "exclude")}
+    kept["morphology"] = "parser" if about.settings["morphology"] == "parser" else "auto"
+    transcribe = False if transcribe is None and about.settings["one_voice"] else transcribe
+    options = {"allow_drafts": allow_drafts, "language": language, "transcribe": transcribe, "jobs": jobs}
+    settings = replace(load_settings(root, **kept, **options), first=about.settings["first"])
+    with measured(root, extras.with_sound(settings, about.extras), progress) as (plan, results, workers):
+        rows = Rows(
+            results, results.participants, about.level, settings.allow_drafts, [*settings.measures, *about.extras]
+        )
         extras.add_extras(rows, about.extras, plan, workers)
     if not rows.rows:
         raise LoquelaError("Nothing in the study could be measured.", "`loquela analyze` lists why.", file=root)
@@ -88,6 +95,10 @@ def predict(
     ]
     for index in np.flatnonzero(np.isnan(rows.ages_months)) if loaded.learned.trend else ():
         notes[index] = "; ".join(filter(None, (notes[index], _NO_AGE)))
+    if results.morphology != about.settings["morphology"] and any(part.name in OF_TAGS for part in rows.parts):
+        notes = [
+            "; ".join(filter(None, (note, f"morphemes come from {SOURCES[results.morphology]}"))) for note in notes
+        ]
     if np.isnan(predicted).all():
         remedy = "`loquela analyze` lists why. Drafts are used only with --allow-drafts."
         raise LoquelaError("No recording has the measures that the model needs.", remedy, file=root)

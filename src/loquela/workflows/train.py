@@ -99,7 +99,7 @@ def train(
         measures: The families to use; by default all.
         table: Where the target is, if not in the study's tables: the scores of a listening study, say.
         covariates: Columns of the study to use as features too, such as `age`.
-        extra: Any of `speech_embedding`, `sentence_embedding` and `opensmile`.
+        extra: Any of `speech_embedding`, `sentence_embedding`, `opensmile` and `labels`.
         model: `default`, `ridge`, `svm`, `svr`, `knn`, `bayes`, `network` or `ensemble`.
         kind: `class`, `score` or `number`; by default as the target's values suggest.
         levels: The words of an ordered score, from the lowest to the highest.
@@ -123,7 +123,7 @@ def train(
     )
     options = {"language": language, "convention": convention, "transcribe": transcribe, "allow_drafts": allow_drafts}
     settings = load_settings(root, measures=measures, jobs=jobs, **options)
-    with measured(root, settings, progress, out=folder) as (plan, results, workers):
+    with measured(root, extras.with_sound(settings, kinds), progress, out=folder) as (plan, results, workers):
         people = [person for person in results.participants if person.samples[0].identified]
         if not people:
             cause = "No table says who speaks in the recordings, so one person could be on both sides of a fold."
@@ -138,13 +138,15 @@ def train(
             raise UsageError(
                 f"{answers.name} is the target, and cannot be a feature too.", "Take it out of --covariates."
             )
-        rows = Rows(results, people, level or answers.level, settings.allow_drafts)
+        rows = Rows(results, people, level or answers.level, settings.allow_drafts, [*settings.measures, *kinds])
         extras.add_extras(rows, kinds, plan, workers)
         task, problems = set_task(rows, answers, kind=kind, levels=listed(levels), folds=folds)
         rows.add(*covariate_features(rows, columns))
         heard = hear(plan, [sample for person in people for sample in person.samples], workers)
     if not task.outcome.classes and not learner.numbers:
         raise UsageError(f"The model {model} predicts classes, and {answers.name} is a number.", "Choose another.")
+    if len(task.kept) > learner.most_rows:
+        raise UsageError(f"The model {model} takes up to {learner.most_rows:,} rows.", "Use the default one.")
     task = replace(task, by_age=not ignore_age)
     training = train_model(task, learner, heard, use_tainted=use_tainted, progress=plan.progress)
     problems = [*results.problems, *results.unidentified, *problems]
@@ -178,7 +180,7 @@ def _model(training: Training, plan: Plan, covariates: list[str], kinds: list[st
     samples = [sample for index in task.kept for sample in task.rows.samples_of(task.rows.rows[index])]
     families = Counter(feature.family for feature in training.used)
     heard = any(part.needs_audio for part in task.rows.parts if part.family in families) or bool(
-        set(kinds) - {extras.SENTENCES}
+        set(kinds) & {extras.SPEECH, extras.OPENSMILE}
     )
     description = stored.Description(
         stored.FORMAT,
@@ -194,7 +196,7 @@ def _model(training: Training, plan: Plan, covariates: list[str], kinds: list[st
         {
             "measures": [name for name in settings.measures if name in families] or list(settings.measures[:1]),
             "convention": plan.recipe.convention,
-            "morphology": "parser" if plan.recipe.morphology == "parser" else "auto",
+            "morphology": plan.recipe.morphology,
             "exclude": list(settings.exclude),
             "first": settings.first,
             "one_voice": any(not sample.result.status for sample in samples) and not settings.transcribe,
