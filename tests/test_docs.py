@@ -1,5 +1,6 @@
 import re
 import runpy
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,7 @@ import typer
 
 import loquela
 from loquela.cli import app
-from loquela.measures.families import FAMILIES
+from loquela.measures.families import FAMILIES, PARTS
 from loquela.study.settings import load_settings
 
 ROOT = Path(__file__).parents[1]
@@ -57,10 +58,20 @@ def test_the_settings_example_is_valid(study):
 
 
 def test_links_lead_somewhere():
-    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
     links = [page.parent / link for page in pages for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
-    assert [link for link in links if not link.exists()] == []
+    assert [link for link in links if not link.exists() and "https:" not in link.parts] == []
 
 
 def test_the_citation_has_the_version():
     assert f"version: {loquela.__version__}\n" in doc("CITATION.cff")
+
+
+@pytest.mark.parametrize("name", loquela.__all__)
+def test_every_public_name_can_be_had(name):
+    assert getattr(loquela, name) is not None
+
+
+def test_measures_and_parts_have_names_of_their_own():
+    names = [measure.name for part in PARTS.values() for measure in part.measures]
+    assert [name for name, count in Counter(names).items() if count > 1] == []

@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import loquela
 from loquela.cli import printing
@@ -15,8 +14,7 @@ __all__ = ["app", "main"]
 
 # Each module adds its commands, which `--help` lists in this order.
 for _module in ("study", "pitch", "recognition", "prompts", "review", "statistics", "listening", "prediction"):
-    if find_spec(f"loquela.cli.{_module}"):
-        import_module(f"loquela.cli.{_module}")
+    import_module(f"loquela.cli.{_module}")
 
 
 def main() -> None:
