@@ -32,7 +32,7 @@ def weigh(sound: Sound) -> Verdict:
     return judge(gather(sound))
 
 
-def decode(verdict: Verdict, *, jump_cost: float = 6.0, switch_cost: float = 0.3) -> Floats:
+def decode(verdict: Verdict, *, jump_cost: float = 4.0, switch_cost: float = 1.2) -> Floats:
     """The likeliest track. A jump costs `jump_cost` an octave, and voicing `switch_cost` to start or stop."""
     best = verdict.scores.max(axis=1, keepdims=True)
     gains = np.where(verdict.pitches > 0, verdict.voicing[:, None] + verdict.scores - best, np.float32(-1e4))
