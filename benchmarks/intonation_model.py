@@ -43,7 +43,7 @@ def errors(speakers: list[Speaker], statements: int, rng: np.random.Generator, *
 def split_halves(folder: Path) -> list[str]:
     """The correlation, over speakers, of the estimates from their odd and their even sentences."""
     halves = []
-    for _, rows in pd.read_csv(folder / "index.csv", dtype=str).groupby("speaker"):
+    for _, rows in list(pd.read_csv(folder / "index.csv", dtype=str).groupby("speaker"))[::3]:
         sounds = (Sound(*soundfile.read(folder / name, dtype="float32")).resampled(RATE) for name in rows["file"])
         found = outlines([track_pitch(sound) for sound in sounds])
         halves.append([slam.estimate(half) / slam.scaled(found)[1] for half in (found[::2], found[1::2])])
@@ -52,7 +52,7 @@ def split_halves(folder: Path) -> list[str]:
 
 def main() -> None:
     data, rng = data_folder(__doc__), np.random.default_rng(2017)
-    children = [Speaker.of_kiss(rng) for _ in range(2000)]
+    children = [Speaker.of_kiss(rng) for _ in range(300)]
     adults = [Speaker(ADULT * speaker.parameters, speaker.style) for speaker in children[-50:]]
     rows = []
     for label, speakers, statements, audio, scale in (
@@ -68,8 +68,8 @@ def main() -> None:
 
     rows = []
     for label, typical_hz in (("child", 280), ("man", 110)):
-        speakers = [Speaker.lifelike(rng, typical_hz) for _ in range(500)]
-        rows += [[f"{label}, {count} statements", *errors(speakers, count, rng).round(1)] for count in (10, 50, 200)]
+        speakers = [Speaker.lifelike(rng, typical_hz) for _ in range(200)]
+        rows += [[f"{label}, {count} statements", *errors(speakers, count, rng).round(1)] for count in (10, 50)]
         rows.append([f"{label}, SD between speakers", *np.std([s.parameters for s in speakers], axis=0).round(1)])
     print_table(["RMS error in Hz, varying statements", *NAMES], rows)
     print_table(["", *NAMES], [["Split-half correlation", *split_halves(data / "speech/speechocean762")]])

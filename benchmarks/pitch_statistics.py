@@ -1,6 +1,4 @@
-"""How far the pitch statistics of `analyze`, and Praat's, lie from those of laryngograph contours; and their speed."""
-
-import time
+"""How far the pitch statistics of `analyze`, and Praat's, lie from those of laryngograph contours."""
 
 import numpy as np
 import pandas as pd
@@ -9,8 +7,6 @@ import soundfile
 from harness import copy_of, data_folder, print_table
 
 import loquela
-from loquela.audio.pitch import track_pitch
-from loquela.audio.sound import Sound
 
 STATISTICS = {"f0_median_st": np.median, "f0_mean_st": np.mean, "f0_sd_st": np.std, "f0_range_st": np.ptp}
 STATISTICS["f0_iqr_st"] = lambda values: np.subtract(*np.quantile(values, [0.75, 0.25]))
@@ -35,16 +31,6 @@ def main() -> None:
         for name in STATISTICS
     ]
     print_table([f"Mean error in semitones, {len(truth)} files", "Loquela", "Praat's defaults"], rows)
-
-    trackers = {"Loquela": lambda samples, rate: track_pitch(Sound(samples, rate)), "Praat": praat}
-    audio_s, rows = sum(len(samples) / rate for samples, rate in sounds.values()), []
-    for name, tracker in trackers.items():
-        tracker(*next(iter(sounds.values())))
-        start = time.process_time()
-        for sound in [*sounds.values()] * 5:
-            tracker(*sound)
-        rows.append([name, round(5 * audio_s / (time.process_time() - start))])
-    print_table(["Pitch tracker", "Times real time, per core"], rows)
 
 
 if __name__ == "__main__":

@@ -57,7 +57,7 @@ def _declare() -> Iterator[Measure]:
         )
 
     yield Measure("shape_utterances", "Utterances measured for shape", "count", f"Whole utterances {_LENGTH}.",
-                  needs="audio, with times unless there is one speaker")  # fmt: skip
+                  needs="audio, with times unless there is one speaker", grows=True, about_recording=True)  # fmt: skip
     for prefix, quantity in QUANTITIES.items():
         for kind, words in (("pc", "component"), ("rc", "rotated component")):
             for number in range(1, COMPONENTS + 1):

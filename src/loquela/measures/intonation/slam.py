@@ -115,6 +115,8 @@ MEASURES = (
         "count",
         f"Whole statements and exclamations with {SHORTEST_S:g} to {LONGEST_S:g} s of voice.",
         needs=_NEEDS,
+        grows=True,
+        about_recording=True,
     ),
     *(
         Measure(

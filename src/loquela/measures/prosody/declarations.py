@@ -86,9 +86,10 @@ PER_UTTERANCE = (
 )
 _AMOUNTS = (
     Measure("voiced_s", "Voiced speech measured", "s", "The duration of the voiced frames that were measured.",
-            needs=_NEEDS, per_utterance=True),
+            needs=_NEEDS, per_utterance=True, grows=True, about_recording=True),
     Measure("prosody_utterances", "Utterances measured for pitch", "count",
-            "Utterances with enough voiced speech of their own to be measured one by one.", needs=_NEEDS),
+            "Utterances with enough voiced speech of their own to be measured one by one.", needs=_NEEDS, grows=True,
+            about_recording=True),
 )
 # fmt: on
 
