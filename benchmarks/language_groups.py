@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import copy_of, data_folder, print_table
-from sklearn.impute import SimpleImputer
+from scipy.stats import norm
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import QuantileTransformer
+from sklearn.preprocessing import StandardScaler
 
 import loquela
 from loquela.measures.families import parts_of
@@ -44,11 +44,13 @@ def effect(table: pd.DataFrame, name: str) -> float:
 
 
 def auc(table: pd.DataFrame) -> float:
-    """Of a ridge logistic regression on all the measures, in ten folds. Age is not among them."""
+    """Of a ridge logistic regression on all the measures, each less its trend with age, in ten folds."""
     names = [m.name for part in parts_of(FAMILIES) for m in part.measures if m.name in table]
     features, impaired = table[names].astype(float).dropna(axis=1, thresh=0.8 * len(table)), table["group"] == "SLI"
-    scale = QuantileTransformer(n_quantiles=50, output_distribution="uniform")
-    model = make_pipeline(scale, SimpleImputer(), LogisticRegression(C=0.5, max_iter=1000))
+    scores = (features.rank() / (features.count() + 1)).apply(norm.ppf).fillna(0).to_numpy()
+    age = np.vander(table["age_months"] / 100, 3)
+    features = scores - age @ np.linalg.lstsq(age, scores)[0]  # no label is used so far
+    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.02, max_iter=1000))
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     return roc_auc_score(impaired, cross_val_predict(model, features, impaired, cv=folds, method="decision_function"))
 
@@ -56,7 +58,7 @@ def auc(table: pd.DataFrame) -> float:
 def kideval(ours: pd.DataFrame, corpus: Path) -> None:
     theirs = pd.read_csv(corpus / "thirdparty_kideval.csv", na_values=["NA"])
     theirs.index = theirs["Group"] + theirs["File"].str.rpartition("/")[2]
-    both = ours.set_index(ours["group"] + ours["file"].str.rpartition("/")[2]).join(theirs, rsuffix="_clan")
+    both = ours.set_index(ours["group"] + ours["file"].str.rpartition("/")[2]).join(theirs["IPSyn_Total"])
     both = both.dropna(subset=["ipsyn_50", "IPSyn_Total"])
     figures = [both["ipsyn_50"].corr(both["IPSyn_Total"]), both["ipsyn_50"].mean(), both["IPSyn_Total"].mean()]
     print_table(["Files", "r of IPSyn", "Our mean", "KIDEVAL's"], [[len(both), *(f"{value:.2f}" for value in figures)]])

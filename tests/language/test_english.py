@@ -20,6 +20,9 @@ def analysed(line, read=read_main_tier):
     [
         ("he runs fast .", "marked"),
         ("they went home and ate .", "marked marked"),
+        ("he swam .", "marked"),
+        ("he hadta go and get it .", "marked"),
+        ("the elephant's playing .", "marked"),
         ("they run fast .", ""),
         ("he can run .", ""),
         ("he put it there .", ""),

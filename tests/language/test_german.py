@@ -37,6 +37,7 @@ def analysed(line):
         ("wenn es regnet bleiben wir zu Hause .", "regnet sub-final, bleiben second"),
         ("der Mann der da steht ist groß .", "steht sub-final, ist second"),
         ("ich habe einen Hund und der bellt .", "habe second, bellt second"),
+        ("ich gehe mit Mama die Enten füttern .", "gehe second"),
         ("ich glaube er kommt .", "glaube second, kommt second"),
         ("er lacht , weil sie kam und Brot kaufte .", "lacht second, kam sub-final, kaufte sub-final"),
     ],

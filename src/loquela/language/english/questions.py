@@ -87,7 +87,7 @@ def _verdict(part: Sequence[str], before: Sequence[str], wh: bool) -> bool | Non
 
 
 def _is_question_whole(part: Sequence[str]) -> bool:
-    """ "So how, for example, does it differ?" goes on after its first two parts."""
+    """The question "So how, for example, does it differ?" goes on after its first two parts."""
     return len([token for token in part if token not in _OPENERS]) > 2 or not _AUXILIARIES.isdisjoint(part)
 
 

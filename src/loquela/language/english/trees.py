@@ -10,12 +10,16 @@ from loquela.language.trees import Node, children, flatten_conjuncts, promote, w
 
 _FULL = {"nt": "n't", "ai": "is", "ca": "can", "wo": "will", "'m": "am", "'re": "are", "'ll": "will", "'ve": "have"}
 _FULL_PAIRS = {"gon na": "going to", "wan na": "want to", "got ta": "got to", "haf ta": "have to"}
+_FULL_PAIRS |= {"had ta": "had to", "has ta": "has to", "tryn na": "trying to", "use ta": "used to"}
 _FULL_PAIRS |= {"lem me": "let me", "gim me": "give me"}
 _NOUNS_IN_ING = re.compile(r"[^aeiouy]+ing|.*thing|wedding|morning|evening|ceiling|earring|clothing|pudding|sibling")
 _CLITIC = re.compile(r"(.+?)(n't|'(?:s|m|re|ll|ve|d)|(?<=s)')", re.IGNORECASE)
-_FUSED = {"cannot": 3, "gonna": 3, "wanna": 3, "gotta": 3, "hafta": 3, "lemme": 3, "gimme": 3}
+_FUSED = dict.fromkeys(words("cannot gonna wanna gotta hafta hasta hadta useta lemme gimme"), 3) | {"trynna": 4}
 _FUSED |= dict.fromkeys(words("dont doesnt didnt cant isnt wasnt couldnt wouldnt shouldnt havent"), -2)
 _LEMMAS = {"n't": "not", "nt": "not"}
+# Pasts that spaCy takes for lemmas, so that they would look like bare verbs.
+_PASTS = {"swam": "swim", "brang": "bring", "dove": "dive", "snuck": "sneak", "slid": "slide", "dug": "dig"}
+_PASTS |= {"sank": "sink", "sang": "sing", "rang": "ring", "swung": "swing", "spun": "spin", "flung": "fling"}
 _RELATIONS = {
     "dobj": "obj",
     "dative": "iobj",
@@ -89,7 +93,9 @@ def _mend_word(node: Node, nodes: Sequence[Node]) -> None:
     node.lemma = _LEMMAS.get(text, node.lemma)
     if node.lemma == "'s" and node.pos != "PART":
         node.lemma = "we" if node.pos == "PRON" else "be"
-    if node.tag == "WRB":
+    if text in _PASTS and node.pos == "VERB":
+        node.lemma, node.features = _PASTS[text], "Tense=Past|VerbForm=Fin"
+    elif node.tag == "WRB":
         node.pos = "ADV"
     elif node.tag == "MD":
         node.features = "VerbForm=Fin"

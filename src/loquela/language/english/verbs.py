@@ -47,7 +47,8 @@ def findings(words: Sequence[Word], utterance: Utterance) -> Iterator[tuple[Find
             coded = _coded(verb, utterance, codes.get(verb.morph.token or 0))
             if found := coded or _judge(verb, word, subject):
                 yield found, verb
-            if subject.head is word and _produced(subject, utterance) in _ACCUSATIVE and not subject.below("conj"):
+            own = subject.head is word and (verb.finite or word.head is None)
+            if own and _produced(subject, utterance) in _ACCUSATIVE and not subject.below("conj"):
                 yield Finding.WRONG_CASE, subject
     if not any(word.pos in VERBAL for word in words):
         yield from _without_copula(words)
@@ -63,7 +64,7 @@ def _subject_of_finite(predicate: Word) -> Word | None:
     """The subject, if the clause must be finite. In "he ran and jumped", both verbs must."""
     first = predicate.head if predicate.relation == "conj" and predicate.head else predicate
     subject = predicate.subject
-    if subject is None and first is not predicate and not first.below("aux") and first.pos == "VERB":
+    if subject is None and first is not predicate and not first.below("aux", "xcomp", "advcl") and first.pos == "VERB":
         predicate, subject = first, first.subject
     if subject is None or any(mark.lemma in ("to", "for", "with") for mark in predicate.below("mark")):
         return None
@@ -89,10 +90,17 @@ def _judge(verb: Word, predicate: Word, subject: Word) -> Finding | None:
     text = verb.text
     if verb.morph.features == "VerbForm=Fin" or text == "ai":  # a modal, or "ain't"
         return None
-    if (text.endswith("ing") and text != verb.lemma) or text == "gon" or text in _PARTICIPLES or text == "be":
+    if verb.relation == "aux" and verb.lemma not in ("be", "do", "have"):
+        return None
+    if (text.endswith("ing") and text != verb.lemma) or text in ("gon", "tryn"):
+        whole = predicate.subject and (predicate.relation in ("root", "conj") or predicate.below("mark"))
+        return Finding.UNMARKED if whole else None
+    if text in _PARTICIPLES or text == "be":
         return Finding.UNMARKED
     alone = not subject.below("conj") and not predicate.below("expl")
-    plural = subject.text in _PLURAL or (subject.pos == "NOUN" and subject.has("Number=Plur"))
+    plural = subject.text in _PLURAL or (
+        subject.has("Number=Plur") and subject.pos == "NOUN" and subject.morph.text.islower()
+    )
     noun = subject.pos in ("NOUN", "PROPN") and subject.has("Number=Sing") and subject.lemma not in ("lot", "couple")
     singular = alone and (noun or (subject.text in _SINGULAR and predicate.relation != "acl"))
     if text in (verb.lemma, "wan", "haf"):
@@ -107,7 +115,7 @@ def _judge(verb: Word, predicate: Word, subject: Word) -> Finding | None:
 
 
 def _without_copula(words: Sequence[Word]) -> Iterator[tuple[Finding, Word]]:
-    """ "He happy" and "they in there"."""
+    """As in "he happy" and "they in there"."""
     for word, following in pairwise(words):
         if (word.text in _NOMINATIVE or word.text == "it") and following.pos in ("ADJ", "DET", "ADP", "PART"):
             yield Finding.UNMARKED, word

@@ -48,7 +48,7 @@ def _affixes(morph: Morph) -> tuple[Affix, ...]:
 
 
 def _asks_wh(said: Sequence[str]) -> bool:
-    """ "Est-ce que" opens a yes-no question, although it ends in a question word."""
+    """The phrase "est-ce que" opens a yes-no question, although it ends in a question word."""
     text = " ".join(part.strip("-") for word in said for part in _split(word))
     return QUESTION_WORDS(re.sub(r"\best ce (?:que|qu')", "esk", text).split())
 

@@ -157,7 +157,7 @@ def _is_main_after_all(before: Sequence[Word], after: Sequence[Word], *, asked: 
 
 
 def _continues(found: Sequence[Clause], stretch: Sequence[Word], after: Sequence[Word]) -> bool:
-    """ "Weil er kam und Brot kaufte": a second clause under the same conjunction."""
+    """A second clause under the same conjunction: "weil er kam und Brot kaufte"."""
     if not found or not found[-1].subordinate or found[-1].position is not Position.FINAL or after:
         return False
     return stretch[0].pos == "CCONJ" or (len(_starts(stretch[:-1])) > 1 and stretch[-2].pos in VERBAL)

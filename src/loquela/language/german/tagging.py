@@ -1,5 +1,6 @@
 """Which German words are finite verbs and which open clauses, where two taggers trained on news may both be wrong."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -14,6 +15,7 @@ _CLIPPED = words("hab is geh mach komm sag glaub find spiel brauch seh nehm krie
 _SINGULAR = words("ich du er man")
 _PLURAL = words("wir sie alle beide viele")
 _RELATIVES = words("der die das den dem wo")
+_TAKES_AN_INFINITIVE = re.compile("geh|ging|komm|kam|f[aäu]hr|l[aä]ss|ließ|seh|sieh|sah|hör|h[aei]lf|lern|tu")
 _BOUNDS = ("$,", "KOUS", "PRELS")
 
 
@@ -74,11 +76,10 @@ def _find_relatives(nodes: Sequence[Node], tags: list[str]) -> None:
         verbs = list(takewhile(lambda tag: tag[0] == "V", tags[stop:]))
         ends = stop + len(verbs) == len(nodes) or tags[stop + len(verbs)] in (*_BOUNDS, "KON")
         ahead = sum(tag.endswith("FIN") for tag in verbs)
-        behind = [tag for tag in tags[start:index] if tag.endswith("FIN")]
-        # After an auxiliary, an infinitive or a participle is no verb too many.
-        spare = ahead > 0 or (
-            behind == ["VVFIN"] and verbs[-1:] in (["VVINF"], ["VAINF"]) and tags[stop - 1] != "PTKZU"
-        )
+        behind = [node.text.lower() for node in nodes[start:index] if tags[node.index].endswith(_FINITE)]
+        # A plural verb looks like an infinitive, which is no verb too many after "will", "geht" or "lass".
+        governed = tags[stop - 1] == "PTKZU" or any(map(_TAKES_AN_INFINITIVE.match, behind))
+        spare = ahead > 0 or (verbs[-1:] in (["VVINF"], ["VAINF"]) and "VVFIN" in tags[start:index] and not governed)
         nearer = any(nodes[i].text in _RELATIVES and tags[i] != "ART" for i in range(index + 1, stop))
         if (ahead > 1 or (behind and ends and spare and "KON" not in tags[index:stop])) and not nearer:
             tags[index] = "PRELS"

@@ -44,7 +44,7 @@ _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 
 
 def split(word: str) -> Sequence[str]:
-    """ "Gibt's" is "gibt es"."""
+    """The word "gibt's" is "gibt es"."""
     word = word.replace("’", "'")
     return (word[:-2], "'s") if word.endswith("'s") and word[:-2].islower() else (word,)
 

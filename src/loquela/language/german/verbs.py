@@ -37,7 +37,7 @@ def _agrees(subject: str, verb: str) -> bool:
 
 
 def _has_subject(words: Sequence[Word], verb: Word) -> bool:
-    """ "Ball spielen" can be a whole answer; "ich spielen" and "Mama Ball spielen" cannot."""
+    """Unlike "ich spielen" and "Mama Ball spielen", "Ball spielen" can be a whole answer."""
     if any(word.text == "zu" and word.pos == "PART" for word in words):
         return False
     nominals = [

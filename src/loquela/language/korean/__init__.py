@@ -96,7 +96,7 @@ def _describe(node: Node, found: Sequence[_Morpheme]) -> None:
 
 
 def _asks_wh(said: Sequence[str]) -> bool:
-    """ "뭔지 알아?" asks whether one knows."""
+    """The question "뭔지 알아?" asks whether one knows."""
     embedded = said[-1].startswith(("알아", "알지", "아니", "아세", "몰라", "기억")) and any(
         w.endswith("지") for w in said[:-1]
     )

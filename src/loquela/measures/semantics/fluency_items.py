@@ -70,7 +70,7 @@ def _phrases(utterance: Utterance) -> Iterator[list[str]]:
 
 
 def _is_remark(phrase: Sequence[str], utterance: Utterance, language: Language) -> bool:
-    """ "I can't think of any more" and "did I say cat?" name nothing."""
+    """Remarks such as "I can't think of any more" and "did I say cat?" name nothing."""
     if len(phrase) < 2:
         return False
     parts = [part.lower() for word in phrase for part in (language.grammar.split(word) if language.grammar else [word])]

@@ -53,11 +53,9 @@ def has_source(given: Mapping[str, str]) -> bool:
 
 
 def _paragraphs(sample: Sample) -> list[str]:
-    """A line break inside a sentence is only the file's layout."""
-    return [
-        " ".join(part.split())
-        for part in re.split(r"\n\s*\n|\n(?=[^a-zà-ÿ])(?<![a-zà-ÿ,]\n)", sample.given["source_text"])
-    ]
+    """A line break is only layout, unless the text has no closing marks."""
+    text = sample.given["source_text"]
+    return re.split(r"\n\s*\n", text) if re.search("[.?!]", text) else text.splitlines()
 
 
 def observe_words(sample: Sample) -> tuple[dict[str, int] | Missing, dict[str, Column]]:

@@ -85,7 +85,7 @@ def observe(sample: Sample) -> tuple[Trial | Missing, dict[str, Column]]:
 
 
 def _roots(words: Sequence[str], sample: Sample) -> list[str]:
-    """ "Dogs" repeats "dog"."""
+    """So that "dogs" repeats "dog"."""
     read = read_given(words, sample) if sample.language.grammar else [[] for _ in words]
     roots = []
     for word, line in zip(words, read, strict=True):
