@@ -1,4 +1,4 @@
-"""Write a model and norms of the current formats into tests/stored, from synthetic transcripts.
+"""Write a sample of each current stored format into tests/stored, from synthetic transcripts and tones.
 
 Run it once for each new format version. The samples of older versions stay, with their tests.
 """
