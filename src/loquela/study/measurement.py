@@ -89,7 +89,7 @@ class Measurement:
             return one_voice() if self.recipe.one_voice and isinstance(self.mix, Tracks) else _NO_TRANSCRIPT
         self._note(inputs.source, found.problems)
         self.result.date = found.date
-        types = next((note.text.split(",") for note in found.notes if note.name.casefold() == "types"), [])
+        types = next((note.text.split(",") for note in found.notes if note.name.casefold() == "@types"), [])
         self.result.task = types[1].strip() if types[1:] else ""
         self.result.status = status_of(found.format, len(found.utterances), sum(u.drafted for u in found.utterances))
         if self.result.channel:
