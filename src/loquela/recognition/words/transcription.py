@@ -106,7 +106,7 @@ class Transcriber:
         speech = [shared for stretch in passage.stretches for span in self._speech if (shared := span & stretch)]
         if not speech:
             return Transcribed([], [], [])
-        words, looped = _placed(reading, passage, speech)
+        words, looped = placed(reading, passage, speech)
         if again := looped or faults.echoes(words, PROMPTS.get(language, "")):
             words, looped = self._read_again(passage, speech, language, whole=True)
         gaps = faults.unheard(words, speech)
@@ -124,22 +124,22 @@ class Transcriber:
     def _read_again(
         self, passage: Passage, speech: list[Span], language: str, *, whole: bool = False
     ) -> tuple[list[Word], bool]:
-        return _placed(self._recogniser.read(self._encode([passage], whole=whole), language)[0], passage, speech)
+        return placed(self._recogniser.read(self._encode([passage], whole=whole), language)[0], passage, speech)
 
 
-def _placed(reading: Reading, passage: Passage, speech: list[Span]) -> tuple[list[Word], bool]:
+def placed(reading: Reading, passage: Passage, speech: list[Span]) -> tuple[list[Word], bool]:
     """Words in order on the recording's clock, and whether the decoder looped."""
     words, looped = faults.without_loops(reading)
-    placed: list[Word] = []
+    done: list[Word] = []
     for word in words:
         if not any(map(str.isalnum, word.text)):  # French sets its question mark apart
-            placed[-1:] = [replace(last, text=last.text + word.text) for last in placed[-1:]]
+            done[-1:] = [replace(last, text=last.text + word.text) for last in done[-1:]]
             continue
-        start = max(passage.on_clock(word.start), placed[-1].end if placed else 0)
+        start = max(passage.on_clock(word.start), done[-1].end if done else 0)
         word = faults.within_speech(replace(word, start=start, end=max(start, passage.on_clock(word.end))), speech)
-        if placed and word.start < placed[-1].end:  # squeezed in at the end of the speech
-            middle = round((placed[-1].start + max(word.end, placed[-1].end)) / 2, 3)
-            word = replace(word, start=middle, end=max(word.end, placed[-1].end))
-            placed[-1] = replace(placed[-1], end=middle)
-        placed.append(word)
-    return placed, looped
+        if done and word.start < done[-1].end:  # squeezed in at the end of the speech
+            middle = round((done[-1].start + max(word.end, done[-1].end)) / 2, 3)
+            word = replace(word, start=middle, end=max(word.end, done[-1].end))
+            done[-1] = replace(done[-1], end=middle)
+        done.append(word)
+    return done, looped
