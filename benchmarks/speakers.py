@@ -51,7 +51,7 @@ def marks(case: Case) -> dict[str, list[Span]]:
     marked = {}
     for number, own in enumerate((case.truth & (case.truth.sum(axis=1, keepdims=True) == 1)).T):
         stretches = [(start, stop) for start, stop in runs(own & (own.cumsum() <= MARKED_FRAMES)) if stop - start >= 20]
-        if sum(stop - start for start, stop in stretches) >= 100:
+        if sum(stop - start for start, stop in stretches) >= 150:
             marked[f"S{number}"] = [Span(start / 100, stop / 100) for start, stop in stretches]
     return marked
 
@@ -60,7 +60,9 @@ def evaluate(heard_cases) -> None:
     totals, worst = defaultdict(Counter), defaultdict(float)
     for case, heard in heard_cases:
         ways = {"": Hints()}
-        if (count := case.truth.shape[1]) > 1:
+        if any(case.children) and len(case.children) > 1:
+            ways["age"] = Hints(participant=Role.CHILD)
+        if (count := len(marks(case))) > 1:
             ways |= {"count": Hints(count), "marks": Hints(count, marks(case))}
         for way, hints in ways.items():
             turns = separate(heard, hints)

@@ -88,7 +88,10 @@ def test_a_download_announces_its_size(folder, capsys):
     table = loquela.get_models("Segmentation")
     assert "(6 MB)" in capsys.readouterr().err
     assert table.folder[0] == str(folder / "segmentation.1")
-    assert loquela.list_models().set_index("name").folder[["segmentation", "whisper-small"]].tolist() == [table.folder[0], ""]
+    assert loquela.list_models().set_index("name").folder[["segmentation", "whisper-small"]].tolist() == [
+        table.folder[0],
+        "",
+    ]
 
 
 def test_every_model_has_a_licence_and_an_unknown_name_is_a_wrong_call():

@@ -35,7 +35,9 @@ def random_weights():
         shapes |= {f"{layer}.{name}_layer_norm": (WIDTH,) for name in (*attentions, "final")}
         shapes[f"{side}.layer_norm"] = (WIDTH,)
     rng = np.random.default_rng(0)
-    parts = [(f"model.{name}.{kind}", size) for name, s in shapes.items() for kind, size in (("weight", s), ("bias", s[0]))]
+    parts = [
+        (f"model.{name}.{kind}", size) for name, s in shapes.items() for kind, size in (("weight", s), ("bias", s[0]))
+    ]
     return {name: (rng.integers(-64, 64, size) / 256).astype("f4") for name, size in parts}
 
 

@@ -33,7 +33,9 @@ def test_a_quiet_child_and_a_loud_adult_in_one_room():
     assert who(hear(recorded(room.samples)), times) == ["ADU", "CHI"] * 4
 
 
-@pytest.mark.parametrize(("speaker", "expected"), [("CHI", Speaker("CHI", Role.CHILD)), ("EXA", Speaker("ADU", Role.ADULT))])
+@pytest.mark.parametrize(
+    ("speaker", "expected"), [("CHI", Speaker("CHI", Role.CHILD)), ("EXA", Speaker("ADU", Role.ADULT))]
+)
 def test_one_voice_is_one_speaker(speaker, expected):
     for parts in (turns(speaker)[:1], turns(speaker)):
         assert separate(hear(recorded(joined(parts)[0])), Hints()).speakers == (expected,)

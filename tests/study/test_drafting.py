@@ -35,7 +35,10 @@ def test_only_bare_recordings_are_drafted_and_a_bad_file_costs_no_other(study, c
     result = loquela.transcribe(root, **OPTIONS)
     assert list(result.drafts) == list(read_saved(root).works) == ["a"]
     assert [problem.file for problem in result.problems] == ["bad.wav"]
-    assert sorted(zip(result.speakers.speaker, result.speakers.role, strict=True)) == [("ADU", "adult"), ("CHI", "child")]
+    assert sorted(zip(result.speakers.speaker, result.speakers.role, strict=True)) == [
+        ("ADU", "adult"),
+        ("CHI", "child"),
+    ]
     told = capsys.readouterr().err
     assert "Paired 1 recording" in told and "lost.cha" in told and "Drafting 1 recording (7 s)" in told
 

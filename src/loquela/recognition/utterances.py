@@ -1,6 +1,8 @@
 """From a recogniser's words and the speakers' turns to utterances."""
 
+import math
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -17,6 +19,7 @@ from loquela.transcript import Ending, Kind, Label, Mark, Span, Token, Utterance
 _ENDING_PAUSE_S = 2.0
 _CHANGE_COST, _PAUSE_S = 0.25, 0.15
 """Within a running sentence, another speaker takes over only for more seconds than this."""
+_GROWTH_S = 1.0
 _LEAST_UNTRANSCRIBED_S = 0.3
 _SIGNS = re.compile(r"(?P<before>\W*)(?P<word>.*?[\w%€$])(?P<after>\W*)", re.DOTALL)
 _ENDINGS = {"?": Ending.QUESTION, "!": Ending.EXCLAMATION, "..": Ending.ABANDONED, "…": Ending.ABANDONED}
@@ -26,7 +29,7 @@ def make_utterances(words: Sequence[Word], unheard: Sequence[Span], heard: Heard
     """In order of their start. Speech without words, and talk under another's words, is `www`."""
     closing = [_closes(word, following) for word, following in pairwise(words)] + [True] * bool(words)
     speakers = _speakers(words, closing, heard, turns)
-    utterances, start = [], 0
+    words, utterances, start = _widened(words, speakers, turns), [], 0
     for place, word in enumerate(words):
         if (
             closing[place]
@@ -58,6 +61,23 @@ def _speakers(words: Sequence[Word], closing: Sequence[bool], heard: Heard, turn
         if place and not closing[place - 1]:
             costs[place] = _CHANGE_COST / (4 if word.start - words[place - 1].end > _PAUSE_S else 1)
     return list(best_path(scores, costs + 1e-3).tolist())
+
+
+def _widened(words: Sequence[Word], speakers: Sequence[int], turns: Turns) -> list[Word]:
+    """Attention is late for a word's start and early for its end, so words grow into their speaker's speech nearby."""
+    own, grown = [spans(column > 0) for column in turns.active.T], list[Word]()
+    for place, (word, speaker) in enumerate(zip(words, speakers, strict=True)):
+        earliest = max(word.start - _GROWTH_S, grown[-1].end if grown else 0)
+        latest = min(word.end + _GROWTH_S, words[place + 1].start if place + 1 < len(words) else math.inf)
+        if place + 1 < len(words) and speakers[place + 1] == speaker and latest == words[place + 1].start:
+            latest = round((word.end + latest) / 2, 3)
+        start, end = word.start, word.end
+        first = bisect_right(own[speaker], start, key=lambda span: span.end)
+        for turn in own[speaker][first : first + 3]:
+            if turn.start < word.end:
+                start, end = min(start, max(turn.start, earliest)), max(end, min(turn.end, latest))
+        grown.append(replace(word, start=round(start, 3), end=round(end, 3)))
+    return grown
 
 
 def _utterance(speaker: str, words: Sequence[Word], heard: Heard, turns: Turns) -> Utterance:

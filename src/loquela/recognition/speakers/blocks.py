@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from loquela.audio.sound import Floats
 from loquela.recognition.speakers.hearing import WINDOW, Heard, runs
-from loquela.recognition.speakers.voiceprint import STEP_S
+from loquela.recognition.speakers.voiceprint import COORDINATES, STEP_S, TIMBRE
 
 Indices = NDArray[np.intp]
 
 _LONGEST = 6
 _CHANGE_COST, _PAUSE_COST, _FLOW_COST = 1.0, 0.5, 5.0
-_ROLE_SCALE = 0.12
+_VOICE_SCALE, _TIMBRE_SCALE, _ROLE_SCALE = 0.4, 0.03, 0.04
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Blocks:
     child_odds: Floats
     costs: Floats
     """Of a change of speaker before each block."""
+    local: Indices
+    """The segmentation model's speaker in each row of windows, numbered three to a window; -1 where there is none."""
 
     @classmethod
     def of(cls, heard: Heard, extra: Floats | None = None) -> Self:
@@ -45,11 +47,16 @@ class Blocks:
         alone = (speaking * (1.02 - heard.overlap))[:, None]
         rows = heard.voices if extra is None else np.hstack([heard.voices, extra * heard.voices[:, :1]])
         sums = np.add.reduceat(rows * alone, starts)
-        means = sums[:, 1:] / (sums[:, :1] + 1e-9)
+        means = sums / (sums[:, :1] + 1e-9)
         seconds = STEP_S * sums[:, 0] / np.quantile(heard.voices[speaking, 0], 0.6)
         costs = np.where(onsets[starts], _PAUSE_COST, np.where(changes[starts], _CHANGE_COST, _FLOW_COST))
-        voices = np.hstack([means[:, 1:] / 5, _ROLE_SCALE * np.clip(means[:, :1], -5, 5)])
-        return cls(starts, stops, seconds, voices, means[:, 0], costs)
+        timbre = means[:, TIMBRE] - np.average(means[:, TIMBRE], axis=0, weights=seconds + 1e-9)
+        voices = [_VOICE_SCALE * means[:, COORDINATES], _TIMBRE_SCALE * timbre, means[:, TIMBRE.stop :]]
+        voices.append(_ROLE_SCALE * np.clip(means[:, 1:2], -5, 5))
+        middles = (starts + stops) // 2
+        windows = (middles[:, None] + [0, WINDOW // 2]) // WINDOW
+        local = np.where(heard.local[middles].any(axis=2), 3 * windows + heard.local[middles].argmax(axis=2), -1)
+        return cls(starts, stops, seconds, np.hstack(voices), means[:, 1], costs, local)
 
     def totals(self, labels: Indices, values: Floats | None = None) -> Floats:
         """For each label, the sum of its blocks' voices or other values, weighted by time. Label -1 is nobody's."""

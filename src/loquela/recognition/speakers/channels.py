@@ -7,7 +7,7 @@ from loquela.recognition.speakers.hearing import Heard
 
 _APART_DB = 5.0
 _LEAST_SHARE = 0.03
-_WEIGHT = 5.0
+_WEIGHT = 1.0
 _SMOOTHING = np.ones(5) / 5
 
 

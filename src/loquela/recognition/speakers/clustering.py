@@ -13,11 +13,13 @@ MOST_SPEAKERS = 8
 _SEGMENT_S = 1.5
 _MOST_SEGMENTS = 1500
 _FIRST_CLUSTERS = 10
-_SHARPNESS = 25.0
+_SHARPNESS = 50.0
 """Log likelihood for each second and unit of cosine."""
 _ROUNDS = 3
-_APART = 0.45
-_NOISE = 0.5
+_APART = 0.42
+_BRIEF_S = 0.5
+_LABELS_WEIGHT = 0.25
+_SLIVER_S, _SLIVER, _SLIVER_BONUS = 2.5, 0.04, 0.25
 
 
 def unit(rows: Floats) -> Floats:
@@ -43,7 +45,7 @@ def cluster(blocks: Blocks, count: int | None, marked: Indices) -> Indices:
     return labels
 
 
-def _segments(blocks: Blocks) -> Indices:
+def segments(blocks: Blocks) -> Indices:
     """Numbers blocks so that those which are almost surely one speaker's go together."""
     numbers, number, seconds = np.zeros(len(blocks.costs), np.intp), -1, 0.0
     for place, (cost, own) in enumerate(zip(blocks.costs.tolist(), blocks.seconds.tolist(), strict=True)):
@@ -54,15 +56,15 @@ def _segments(blocks: Blocks) -> Indices:
 
 
 def _first_guess(blocks: Blocks) -> Indices:
-    segments = _segments(blocks)
-    voices, seconds = unit(blocks.totals(segments)), blocks.seconds_of(segments)
+    own = segments(blocks)
+    voices, seconds = unit(blocks.totals(own)), blocks.seconds_of(own)
     long = np.flatnonzero(seconds >= min(0.5, np.median(seconds)))
     chosen = long[:: len(long) // _MOST_SEGMENTS + 1]
     if len(chosen) < 2:
-        return np.zeros_like(segments)
+        return np.zeros_like(own)
     groups = fcluster(linkage(voices[chosen], "ward"), _FIRST_CLUSTERS, "maxclust")
     centres = unit(np.array([voices[chosen[groups == group]].sum(axis=0) for group in np.unique(groups)]))
-    return np.asarray((voices @ centres.T).argmax(axis=1)[segments])
+    return np.asarray((voices @ centres.T).argmax(axis=1)[own])
 
 
 def _refined(blocks: Blocks, labels: Indices, marked: Indices, least: int = 1) -> Indices:
@@ -78,6 +80,25 @@ def _refined(blocks: Blocks, labels: Indices, marked: Indices, least: int = 1) -
 
 
 def distances(blocks: Blocks, labels: Indices) -> Floats:
-    """One minus the cosine between each two voices, less what chance gives to voices heard so briefly."""
-    voices, sure = unit(blocks.totals(labels)), np.sqrt(1 + _NOISE / (blocks.seconds_of(labels) + 1e-3))
-    return np.asarray(1 - (1 + voices @ voices.T) * np.outer(sure, sure) + 1)
+    """One minus the cosine between each two voices, less what chance gives to voices that are heard briefly.
+
+    A sliver of a recording that has the same role as a larger voice is more likely its laugh or whisper than a visitor.
+    """
+    voices, seconds = unit(blocks.totals(labels)), blocks.seconds_of(labels) + 1e-3
+    chance = np.sqrt(1 + _BRIEF_S / seconds)
+    apart = 2 - (1 + voices @ voices.T) * np.outer(chance, chance)
+    child, slight = blocks.totals(labels, blocks.child_odds) > 0, seconds < max(_SLIVER_S, _SLIVER * seconds.sum())
+    alike = np.equal.outer(child, child) & np.logical_or.outer(slight, slight)
+    return np.asarray(apart + _LABELS_WEIGHT * (0.7 - _togetherness(blocks, labels)) - _SLIVER_BONUS * alike)
+
+
+def _togetherness(blocks: Blocks, labels: Indices) -> Floats:
+    """For each two voices, how often the segmentation model gives them one label when both are in a window."""
+    size = labels.max() + 1
+    same, both = np.zeros((size, size)), np.zeros((size, size))
+    for local in blocks.local.T:
+        seconds = np.zeros((local.max() // 3 + 1, 3, size))
+        np.add.at(seconds.reshape(-1, size), (local[local >= 0], labels[local >= 0]), blocks.seconds[local >= 0])
+        same += np.einsum("wva,wvb->ab", seconds, seconds)
+        both += seconds.sum(axis=1).T @ seconds.sum(axis=1)
+    return np.asarray((same + 0.5) / (both + 1), np.float32)

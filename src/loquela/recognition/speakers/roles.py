@@ -2,36 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import product
+
+import numpy as np
 
 from loquela.audio.sound import Floats
 from loquela.recognition.speakers.clustering import unit
 from loquela.transcript import Role, Speaker
 
-_CLEAR = 1.0
-"""Log odds of a child, either way, below which a voice might be either."""
-_CONTRAST = 2.5
+_TYPICAL_ODDS = 2.5
+_MIDDLE_ODDS = 0.9
+"""Halfway between children and women whom the network has not heard."""
+_OWN_SPREAD, _SHARED_SPREAD = 1.2, 0.9
+"""How a voice's log odds stray from the typical: by itself, and together with all others in its room."""
+_BRIEF_S = 1.0
+_SURE = 0.85
+_MIXED = 0.2
 _SAME_VOICE = 0.45
-_CHILD_NAMES = ("chi", "child", "c", "kind", "enfant", "아동")
-_PARTICIPANT_NAMES = ("par", "participant", "patient")
-_ADULT_NAMES = (
-    "exa",
-    "examiner",
-    "e",
-    "inv",
-    "investigator",
-    "interviewer",
-    "adu",
-    "adult",
-    "mot",
-    "mother",
-    "fat",
-    "father",
-)
 
-_EITHER = "The voice could be a child's or an adult's."
-_NO_CHILD = "The participant is a child, but this voice sounds like an adult's."
-_NO_ADULT = "The participant is an adult, but this voice sounds like a child's."
+_CHILDREN = frozenset("chi child c kind enfant 아동".split())
+_PARTICIPANTS = _CHILDREN | {"par", "participant", "patient"}
+_OTHER_ADULTS = frozenset("exa examiner e inv investigator interviewer therapist mot mother fat father".split())
+
+_EITHER = "A voice could be a child's or an adult's."
+_NOT_APART = "The child's voice could not be told from an adult's throughout."
+_NO_CHILD = "The participant is a child, but the only voice sounds like an adult's."
+_NO_ADULT = "The participant is an adult, but a voice sounds like a child's."
 _EXAMINER = "The only voice heard is the examiner's."
 
 
@@ -42,46 +38,50 @@ class Voice:
     seconds: float
     child_odds: float
     coordinates: Floats
+    adult_share: float = 0.0
+    """Of its time, in stretches that by themselves are clearly an adult's."""
 
 
 def name_speakers(
     voices: Sequence[Voice], onsets: Sequence[int], known: Mapping[str, Floats], participant: Role | None
 ) -> tuple[Speaker, ...]:
-    names = _with_known(voices, known)
-    roles = [_role(voice, name, name in known, voices, participant) for voice, name in zip(voices, names, strict=True)]
-    children = [role for role, _ in roles].count(Role.CHILD)
-    staff = [name in known or (name.casefold() in _ADULT_NAMES and name.casefold() != "adu") for name in names]
-    for place in sorted(range(len(voices)), key=onsets.__getitem__):
-        if not names[place]:
-            child = roles[place][0] is Role.CHILD
-            alone = (children if child else len(voices) - children) == 1
-            numbered = (f"{'CH' if child else 'AD'}{number}" for number in count(1))
-            options = (*(["CHI" if child else "ADU"] * alone), *(next(numbered) for _ in range(len(voices) + 1)))
-            names[place] = next(name for name in options if name not in names)
-    chosen = [
-        name.casefold() in (*_PARTICIPANT_NAMES, *_CHILD_NAMES) and bool(v.name)
-        for name, v in zip(names, voices, strict=True)
+    """`onsets` says when each first speaks, and `participant` what their age makes the person studied."""
+    given = _with_known(voices, known)
+    other = [name in known or name.casefold() in _OTHER_ADULTS for name in given]
+    stated = [
+        0 if adult else 1 if name.casefold() in _CHILDREN else None for name, adult in zip(given, other, strict=True)
     ]
-    if not any(chosen) and any(staff) and staff.count(False) == 1:
-        chosen = [not one for one in staff]
-    speakers = []
-    for voice, name, (role, doubt), target in zip(voices, names, roles, chosen, strict=True):
-        if len(voices) == 1 and name in known:
-            doubt = _EXAMINER
-        elif participant not in (None, role) and (len(voices) == 1 or role is Role.CHILD) and not voice.name:
-            doubt = _NO_CHILD if participant is Role.CHILD else _NO_ADULT
-        speakers.append(Speaker(name, role, target, doubt=doubt))
-    return tuple(speakers)
+    chances = _child_chances(voices, stated, participant)
+    roles = [Role.CHILD if chance > 0.5 else Role.ADULT for chance in chances]
+    targets = [name.casefold() in _PARTICIPANTS for name in given]
+    if not any(targets) and any(other) and other.count(False) == 1:
+        targets = [not adult for adult in other]
+
+    def doubt(place: int) -> str:
+        alone = len(voices) == 1
+        if alone and other[place]:
+            return _EXAMINER
+        if given[place] and stated[place] is not None:
+            return ""
+        if participant not in (None, roles[place]) and (alone or roles[place] is Role.CHILD):
+            return _NO_CHILD if participant is Role.CHILD else _NO_ADULT
+        childlike = roles[place] is Role.ADULT and voices[place].child_odds > _TYPICAL_ODDS
+        if childlike or 1 - _SURE < chances[place] < _SURE:
+            return _EITHER
+        return _NOT_APART if roles[place] is Role.CHILD and voices[place].adult_share > _MIXED else ""
+
+    names = _completed(given, roles, onsets)
+    return tuple(Speaker(name, roles[place], targets[place], doubt=doubt(place)) for place, name in enumerate(names))
 
 
 def _with_known(voices: Sequence[Voice], known: Mapping[str, Floats]) -> list[str]:
-    """The voices' names, where each known voice goes to the adult who is most like it."""
+    """The voices' names, where each known voice goes to the one most like it that is not clearly a child's."""
     names = [voice.name for voice in voices]
     likeness = [
         (float(voice.coordinates @ unit(other)), place, name)
         for place, voice in enumerate(voices)
         for name, other in known.items()
-        if voice.child_odds < _CLEAR
+        if voice.child_odds < _TYPICAL_ODDS
     ]
     for alike, place, name in sorted(likeness, reverse=True):
         if alike >= _SAME_VOICE and not names[place] and name not in names:
@@ -89,20 +89,30 @@ def _with_known(voices: Sequence[Voice], known: Mapping[str, Floats]) -> list[st
     return names
 
 
-def _role(voice: Voice, name: str, known: bool, voices: Sequence[Voice], participant: Role | None) -> tuple[Role, str]:
-    """The role, and any doubt about it. An unclear voice is settled by clear company, or by the participant's age."""
-    if name.casefold() in _CHILD_NAMES:
-        return Role.CHILD, ""
-    if known or name.casefold() in _ADULT_NAMES:
-        return Role.ADULT, ""
-    guess = Role.CHILD if voice.child_odds > 0 else Role.ADULT
-    if abs(voice.child_odds) >= _CLEAR:
-        return guess, ""
-    others = [other.child_odds for other in voices if other is not voice]
-    if others and max(others) > max(_CLEAR, voice.child_odds + _CONTRAST):
-        return Role.ADULT, ""
-    if participant is Role.ADULT:
-        return Role.ADULT, ""
-    if participant is Role.CHILD and others and max(others) < voice.child_odds - _CONTRAST:
-        return Role.CHILD, ""
-    return guess, "" if not others and participant is guess else _EITHER
+def _child_chances(voices: Sequence[Voice], stated: Sequence[int | None], participant: Role | None) -> list[float]:
+    """Each voice's probability of being a child's, over all ways to cast the voices as children and adults.
+
+    Children are seldom recorded with no adult, and a room shifts all its voices alike. So of two voices that both lean
+    towards a child, the one that leans less is the adult's.
+    """
+    casts = np.array(list(product(*((0, 1) if role is None else (role,) for role in stated))))
+    odds = np.clip([voice.child_odds - _MIDDLE_ODDS for voice in voices], -_TYPICAL_ODDS - 1, None)
+    own = [_OWN_SPREAD**2 * (1 + _BRIEF_S / max(voice.seconds, 0.1)) for voice in voices]
+    misses = odds - _TYPICAL_ODDS * (2 * casts - 1)
+    scores = -0.5 * (misses @ np.linalg.inv(np.diag(own) + _SHARED_SPREAD**2) * misses).sum(axis=1)
+    children = casts.sum(axis=1)
+    scores -= 2.0 * np.maximum(0, children - 1) + 7.0 * ((children == len(voices)) & (children > 1))
+    if participant:
+        scores -= 3.0 * (children == 0) if participant is Role.CHILD else 4.0 * children
+    weights = np.exp(scores - scores.max())
+    return list((weights @ casts / weights.sum()).tolist())
+
+
+def _completed(given: Sequence[str], roles: Sequence[Role], onsets: Sequence[int]) -> list[str]:
+    """`CHI` and `ADU`, or where there are several, `CH1`, `AD1` and so on in the order in which they first speak."""
+    names = list(given)
+    for place in sorted(range(len(names)), key=onsets.__getitem__):
+        only = "CHI" if roles[place] is Role.CHILD else "ADU"
+        options = [only] * (roles.count(roles[place]) == 1) + [f"{only[:2]}{n + 1}" for n in range(len(names))]
+        names[place] = names[place] or next(name for name in options if name not in names)
+    return names

@@ -12,13 +12,14 @@ from loquela.memory import Memory
 from loquela.problems import LoquelaError
 from loquela.recognition.speakers.blocks import Blocks, Indices
 from loquela.recognition.speakers.channels import balance
-from loquela.recognition.speakers.clustering import cluster, fits, unit
+from loquela.recognition.speakers.clustering import cluster, fits, segments, unit
 from loquela.recognition.speakers.hearing import Heard, hear, runs
 from loquela.recognition.speakers.roles import Voice, name_speakers
-from loquela.recognition.speakers.voiceprint import STEP_S
+from loquela.recognition.speakers.voiceprint import COORDINATES, STEP_S
 from loquela.transcript import Role, Span, Speaker, Transcript
 
 _OVERLAP = 0.5
+_CLEAR_S, _CLEARLY_ADULT = 0.6, -1.0
 _LEAST_MARKED_S = 0.5
 
 
@@ -51,12 +52,26 @@ def separate(heard: Heard, hints: Hints) -> Turns:
         active[start:stop, label] = 1
     seconds = blocks.seconds_of(labels)
     odds = blocks.totals(labels, np.clip(blocks.child_odds, -6, 6)) / (seconds + 1e-9)
-    sums = active.T @ heard.voices[:, 2:]
+    sums = active.T @ heard.voices[:, COORDINATES]
     names = [*hints.marked, *[""] * len(seconds)]
-    voices = [Voice(*values) for values in zip(names, seconds.tolist(), odds.tolist(), unit(sums), strict=False)]
+    described = (
+        seconds.tolist(),
+        odds.tolist(),
+        unit(sums),
+        (_adult_seconds(blocks, labels) / (seconds + 1e-9)).tolist(),
+    )
+    voices = [Voice(*values) for values in zip(names, *described, strict=False)]
     if len(voices) > 1:
         _add_overlap(active, heard, blocks, fits(blocks, labels))
     return Turns(name_speakers(voices, active.argmax(axis=0).tolist(), hints.known, hints.participant), active)
+
+
+def _adult_seconds(blocks: Blocks, labels: Indices) -> Floats:
+    """For each speaker, the time in whole stretches that are clearly an adult's."""
+    own = segments(blocks)
+    seconds = blocks.seconds_of(own)
+    adult = (seconds >= _CLEAR_S) & (blocks.totals(own, blocks.child_odds) < _CLEARLY_ADULT * seconds)
+    return blocks.totals(labels, adult[own].astype(np.float32))
 
 
 def _marked(blocks: Blocks, heard: Heard, marked: Mapping[str, Sequence[Span]]) -> Indices:
@@ -90,7 +105,7 @@ def voice_of(sound: Recorded, span: Span, name: str) -> Floats:
     heard = hear(Recorded.of(sound.read(span.start, span.end)))
     if heard.speaking.sum() * STEP_S < _LEAST_MARKED_S:
         raise _too_little(name)
-    return np.asarray(heard.voices[heard.speaking, 2:].sum(axis=0))
+    return np.asarray(heard.voices[heard.speaking, COORDINATES].sum(axis=0))
 
 
 def separate_again(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from loquela.audio.mel import mel_filters
+from loquela.audio.mel import cepstrum_of, mel_filters
 from loquela.audio.sound import Floats, Sound
 from loquela.audio.spectra import FFT_SIZE, decibels, power_spectra
 
@@ -14,6 +14,8 @@ WEIGHTS = Path(__file__).with_name("voiceprint.npz")
 BANDS = 64
 DILATIONS = (1, 1, 2)
 STEP_S = 0.04
+COORDINATES, TIMBRE = slice(2, 50), slice(50, 74)
+"""Columns of `voiceprints`. The first two are the weight and the log odds of a child."""
 
 _TOP_HZ = 6500
 _WINDOW = np.hanning(FFT_SIZE + 1)[:-1].astype(np.float32)
@@ -44,9 +46,10 @@ def _weights() -> dict[str, Floats]:
 
 
 def voiceprints(sound: Sound) -> Floats:
-    """A row every `STEP_S`: a weight, then the log odds of a child and the voice's coordinates, both times the weight.
+    """A row every `STEP_S`: a weight, and times that the odds of a child, the voice's coordinates and its timbre.
 
-    So rows add up: the sum over any stretch, divided by its first value, describes that stretch.
+    So rows add up: the sum over any stretch, divided by its first value, describes that stretch. The coordinates hold in
+    any room. The timbre is a plain cepstrum, which tells voices apart only within one recording.
     """
     weights = _weights()
 
@@ -57,9 +60,13 @@ def voiceprints(sound: Sound) -> Floats:
         taps = (padded[i * dilation : i * dilation + len(rows) : stride] @ tap for i, tap in enumerate(kernel))
         return np.asarray(sum(taps, weights[f"{name}.bias"]))
 
-    hidden = np.maximum(layer("first", features(band_levels(sound)), stride=2), 0)
+    shapes = features(band_levels(sound))
+    hidden = np.maximum(layer("first", shapes, stride=2), 0)
     for index, dilation in enumerate(DILATIONS):
         hidden += np.maximum(layer(f"block{index}", hidden, dilation), 0)
     rows = layer("last", np.maximum(layer("wide", hidden), 0))
     weight = (1 + np.tanh(rows[:, :1] / 2)) / 2
-    return np.asarray(np.hstack([weight, weight * rows[:, 1:]]), np.float32)
+    orders = np.arange(TIMBRE.stop - TIMBRE.start + 1)
+    pairs = np.pad(shapes[:, :BANDS], ((0, len(shapes) % 2), (0, 0)), "edge").reshape(-1, 2, BANDS).mean(axis=1)
+    timbre = (cepstrum_of(pairs, len(orders)) * np.sqrt(orders))[:, 1:]
+    return np.asarray(np.hstack([weight, weight * rows[:, 1:], weight * timbre]), np.float32)

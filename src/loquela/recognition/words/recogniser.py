@@ -19,6 +19,7 @@ LONGEST_S = 30
 _FRAME = 160
 _POSITIONS_PER_S = 50
 _MOST_TOKENS = 448
+_BEAMS = 5
 _TOKENS_PER_S = 14
 """Above the fastest speech, in Korean too. It cuts a decoder's loop short."""
 _UNSPACED = ("zh", "ja", "th", "lo", "my", "yue")
@@ -71,7 +72,7 @@ class Recogniser:
             return [{"en": 1.0}] * len(encoded.durations_s)
         return [{token[2:-2]: p for token, p in found} for found in self._model.detect_language(encoded.states)]
 
-    def read(self, encoded: Encoded, language: str, prompt: str = "", *, beams: int = 1) -> list[Reading]:
+    def read(self, encoded: Encoded, language: str, prompt: str = "") -> list[Reading]:
         """Timestamps are decoded and then dropped: without them, a prompt makes whole sentences vanish."""
         task = [self._id(language), self._id("transcribe")] if self._model.is_multilingual else []
         start = [self._id("startoftranscript"), *task]
@@ -81,7 +82,7 @@ class Recogniser:
         # CTranslate2 writes at most half of max_length, and counts the prompt within the whole.
         length = max(2 * most, most + len(before))
         results = self._model.generate(
-            encoded.states, [before] * len(encoded.durations_s), beam_size=beams, max_length=length
+            encoded.states, [before] * len(encoded.durations_s), beam_size=_BEAMS, max_length=length
         )
         written = [result.sequences_ids[0] for result in results]
         texts = [[token for token in tokens if token < self._end] for tokens in written]

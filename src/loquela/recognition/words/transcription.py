@@ -1,6 +1,5 @@
 """The words of a recording: a quick reading of all its speech, and a second one of what went wrong."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,15 +21,15 @@ from loquela.transcript import Span
 PROMPTS = {
     "en": "Um, so, uh, we we went to, um, the the other one. Uh, yeah.",
     "de": "Ähm, also, äh, wir wir sind, ähm, zu dem dem anderen gegangen. Äh, ja.",
-    "fr": "Euh, alors, euh, on on est allés, euh, chez le le voisin. Euh, oui.",
+    "fr": "Euh, alors, euh, je je pense que, euh, c'est c'est ça. Euh, oui.",
     "ko": "음, 그러니까, 어, 우리가 우리가, 음, 저쪽으로 갔어요. 어, 네.",
 }
 """Whisper goes on in the style of what it is told came before, here with fillers and repeats."""
 
 _WRITTEN_AS = {"gsw": "de"}
 _BATCH = 4
-_LEAST_CONTEXT_S = float(os.environ.get("LEAST", 10))
-_SPARE_CONTEXT_S = float(os.environ.get("SPARE", 4))
+_LEAST_CONTEXT_S = 10.0
+_SPARE_CONTEXT_S = 4.0
 _OUR_LANGUAGES_ODDS = 30
 """How much likelier one of our languages is taken to be than another, before listening."""
 _SURE_OF_LANGUAGE = 0.9
