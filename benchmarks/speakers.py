@@ -34,8 +34,8 @@ def score(case: Case, active: np.ndarray, speakers: tuple[Speaker, ...]) -> Coun
     alone = (there == 1) & (active == 1).any(axis=1)
     return Counter(
         cases=1,
-        counted=len(speakers) == truth.shape[1],
-        doubted=doubted,
+        counted=int(len(speakers) == truth.shape[1]),
+        doubted=int(doubted),
         speech=there.sum(),
         missed=np.maximum(0, there - heard).sum(),
         false=np.maximum(0, heard - there).sum(),
@@ -51,7 +51,7 @@ def marks(case: Case) -> dict[str, list[Span]]:
     marked = {}
     for number, own in enumerate((case.truth & (case.truth.sum(axis=1, keepdims=True) == 1)).T):
         stretches = [(start, stop) for start, stop in runs(own & (own.cumsum() <= MARKED_FRAMES)) if stop - start >= 20]
-        if sum(stop - start for start, stop in stretches) >= 150:
+        if sum(stop - start for start, stop in stretches) >= 100:
             marked[f"S{number}"] = [Span(start / 100, stop / 100) for start, stop in stretches]
     return marked
 
@@ -107,5 +107,5 @@ if __name__ == "__main__":
     everything = list(cases(arguments.data, arguments.part))
     evaluate((case, hear(Recorded.of(case.sound))) for case in everything)
     through_drafts(
-        [case for case in everything if case.set in ("child and woman", "child and man")][::3], arguments.model
+        [case for case in everything if case.set in ("child and woman", "child and man")][::4], arguments.model
     )

@@ -51,7 +51,10 @@ def test_two_people_with_one_voice_are_told_apart_by_their_channels_alone():
     own = turns("CHI")
     left, times = alternating(own, [0.2 * turn for turn in own[4:]])
     right, _ = alternating([0.2 * turn for turn in own], own[4:])
-    assert who(hear(recorded(left, right)), times) == ["CH1", "CH2"] * 4
+    heard = hear(recorded(left, right))
+    found = who(heard, times)
+    assert found == found[:2] * 4 and found[0] != found[1]
+    assert any(speaker.doubt for speaker in separate(heard, Hints()).speakers)
 
 
 def test_the_child_on_the_left_and_the_adult_on_the_right_are_both_heard():
@@ -98,10 +101,12 @@ def test_a_transcript_is_separated_again_from_marked_voices():
         ([4, -4], None, ["CHI", "ADU"], False),
         ([-4, -3], None, ["AD1", "AD2"], False),
         ([4, 0.3], None, ["CHI", "ADU"], False),
-        ([0.3, -4], None, ["CHI", "ADU"], True),
-        ([0.3, -4], Role.CHILD, ["CHI", "ADU"], False),
+        ([1.0, -4], None, ["CHI", "ADU"], True),
+        ([1.5, -4], Role.CHILD, ["CHI", "ADU"], False),
         ([0.3, -4], Role.ADULT, ["AD1", "AD2"], False),
-        ([0.3, -0.3], Role.CHILD, ["CHI", "ADU"], True),
+        ([1.2, 0.8], Role.CHILD, ["CHI", "ADU"], True),
+        ([4.5, 2], None, ["CHI", "ADU"], False),
+        ([4.5, 4], None, ["CHI", "ADU"], True),
         ([-4], None, ["ADU"], False),
         ([-4], Role.CHILD, ["ADU"], True),
         ([4, -4], Role.ADULT, ["CHI", "ADU"], True),

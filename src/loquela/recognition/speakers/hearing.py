@@ -25,7 +25,7 @@ _MODEL_HOP, _MODEL_CENTRE = 270, 495
 _WHO = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1]], np.float32)
 """The model's classes: nobody, one of three voices, or two of them."""
 _SILENT = 1e-5
-_SPEECH = 0.2
+_SPEECH = 0.25
 _SHORTEST_PAUSE, _SHORTEST_SPEECH = 4, 3
 
 
