@@ -48,8 +48,8 @@ def _weights() -> dict[str, Floats]:
 def voiceprints(sound: Sound) -> Floats:
     """A row every `STEP_S`: a weight, and times that the odds of a child, the voice's coordinates and its timbre.
 
-    So rows add up: the sum over any stretch, divided by its first value, describes that stretch. The coordinates hold in
-    any room. The timbre is a plain cepstrum, which tells voices apart only within one recording.
+    So rows add up: the sum over any stretch, divided by its first value, describes that stretch. The coordinates hold
+    in any room. The timbre is a plain cepstrum, which tells voices apart only within one recording.
     """
     weights = _weights()
 
