@@ -2,7 +2,9 @@
 
 import random
 import re
+import time
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -10,7 +12,9 @@ import pandas as pd
 from alignment_data import clips_of, unseen_speechocean
 from harness import data_folder, print_table
 
+from loquela.audio.recorded import Recorded
 from loquela.recognition.alignment.phoneset import IPA
+from loquela.transcript import Span
 
 # TIMIT's 61 labels as the dictionary's 39 (Lee and Hon 1989). A closure joins the release after it.
 FOLDED = {"ax": "ah", "ax-h": "ah", "ix": "ih", "axr": "er", "ux": "uw", "hv": "hh", "el": "l", "em": "m", "en": "n"}
@@ -73,6 +77,42 @@ def emodb_errors(clips):
     return np.array(errors)
 
 
+def pocketsphinx_errors(clips):
+    """Of the words of its own two-pass alignment, which also gives phones; infinite where it fails."""
+    from pocketsphinx import Decoder
+
+    decoder, errors = Decoder(lm=None, bestpath=False, loglevel="FATAL"), []
+    for clip, truth in clips:
+        samples = (Recorded.open(clip.path).read().samples * 32767).astype("<i2").tobytes()
+        try:
+            for prepare in (partial(decoder.set_align_text, " ".join(truth.label)), decoder.set_alignment):
+                prepare()
+                decoder.start_utt()
+                decoder.process_raw(samples, full_utt=True)
+                decoder.end_utt()
+        except RuntimeError:
+            errors += [np.inf] * 2 * len(truth)
+            continue
+        words = [(w.start, w.start + w.duration) for w in decoder.get_alignment() if w.name[0] not in "<["]
+        # Its frames are counted from their start, and a window lasts 25 ms.
+        errors += (np.array(words) / 100 + 0.0078 - truth[["start_s", "end_s"]].to_numpy()).ravel().tolist()
+    return np.array(errors)
+
+
+def ami_turns(data):
+    """The share aligned of the timed turns of real meetings, many of which overlap."""
+    turns, found = pd.read_csv(data / "speech/ami/turns.csv").dropna(subset="text"), []
+    for clip in clips_of(data, "ami", "en"):
+        own = turns[turns.file == clip.row["file"]].itertuples()
+        found += [not clip.aligned(turn.text, Span(turn.start_s, turn.end_s)).unaligned for turn in own]
+    return [len(found), f"{np.mean(found):.1%}", ""]
+
+
+def timed(function, *arguments):
+    began = time.process_time()
+    return function(*arguments), time.process_time() - began
+
+
 def within(errors):
     shares = [f"{np.mean(np.abs(errors) <= limit + 1e-9):.1%}" for limit in (0.01, 0.025, 0.05, 0.1)]
     return [len(errors), *shares, f"{1000 * np.median(np.abs(errors)):.0f}"]
@@ -109,12 +149,24 @@ def sets(data):
 def main():
     data = data_folder(__doc__)
     groups = sets(data)
-    words, phones = timit_errors(timit_words(data), data)
-    rows = [("TIMIT words", words), ("TIMIT phones", phones), ("EmoDB words", emodb_errors(groups["EmoDB, whole"]))]
+    timit, whole = timit_words(data), groups["EmoDB, whole"]
+    groups["TIMIT"][0].aligned()  # Loading the models is not timed.
+    ((words, phones), ours), (peer, theirs) = timed(timit_errors, timit, data), timed(pocketsphinx_errors, timit)
+    seconds = sum(clip.row["duration_s"] for clip, _ in timit)
+    print(f"TIMIT, times real time on one core: Loquela {seconds / ours:.0f}, pocketsphinx {seconds / theirs:.0f}\n")
+    rows = [
+        ("TIMIT words", words),
+        ("TIMIT words, pocketsphinx", peer),
+        ("TIMIT words, pocketsphinx where it aligns", peer[np.isfinite(peer)]),
+        ("TIMIT phones", phones),
+        ("EmoDB words", emodb_errors(whole)),
+        ("EmoDB words, the unseen actor", emodb_errors([clip for clip in whole if clip.row["speaker"] == "13"])),
+    ]
     header = ["Boundaries", "Count", "10 ms", "25 ms", "50 ms", "100 ms", "Median, ms"]
     print_table(header, [[name, *within(errors)] for name, errors in rows])
     header = ["Set", "Clips", "Aligned", "Aligned with a wrong text"]
-    print_table(header, [[name, *shares_aligned(clips)] for name, clips in groups.items()])
+    rows = [[name, *shares_aligned(clips)] for name, clips in groups.items()]
+    print_table(header, [*rows, ["AMI, timed turns", *ami_turns(data)]])
 
 
 if __name__ == "__main__":

@@ -46,7 +46,9 @@ class Clip:
 def clips_of(data, name, language=None):
     folder = data / "speech" / name
     rows = pd.read_csv(folder / "index.csv", dtype={"utt": str, "speaker": str}).to_dict("records")
-    return [Clip(folder / row["file"], _plain(row["text"], name), language or row["language"], row) for row in rows]
+    return [
+        Clip(folder / row["file"], _plain(row.get("text", ""), name), language or row["language"], row) for row in rows
+    ]
 
 
 def _plain(text, name):

@@ -13,6 +13,7 @@ from harness import data_folder, print_table
 import loquela
 from loquela.audio.recorded import Recorded
 from loquela.language import language_named
+from loquela.measures.pronunciation.goodness import DOUBTFUL_BELOW
 from loquela.recognition.alignment.phoneset import IPA
 from loquela.recognition.alignment.prompts import recognise_prompt
 
@@ -80,7 +81,11 @@ def main():
     data = data_folder(__doc__)
     unseen, emodb = unseen_speechocean(data), [c for c in clips_of(data, "emodb", "de") if c.row["speech_end_s"] <= 2]
     header = ["Speakers", "People", "Clips aligned", "Phones", "Phone r", "Word r", "Sentence r", "Speaker r"]
-    print_table(header, list(correlations(scored_phones(unseen, data))))
+    phones = scored_phones(unseen, data)
+    print_table(header, list(correlations(phones)))
+    low, wrong = phones.dropna(subset="score").gop < DOUBTFUL_BELOW, phones.score.dropna() < 1
+    print(f"Doubtful: {low.mean():.1%} of phones, {low[wrong].mean():.0%} of those that the experts score below 1.")
+    print(f"Of the doubtful ones, {wrong[low].mean():.0%} score below 1.\n")
     groups = {
         "speechocean762, children": [clip for clip in unseen if clip.row["is_child"]],
         "EmoDB": emodb,

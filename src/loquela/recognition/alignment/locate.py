@@ -81,12 +81,14 @@ def _window(phrase: Phrase, best: NDArray[np.float64], first: int) -> tuple[int,
 
 def _entries(best: NDArray[np.float64], *, overlap: bool) -> tuple[Floats, NDArray[np.intp]]:
     """The score of beginning at each frame, and by when the earlier phrases must then be over."""
-    frames = np.arange(len(best) - 1)
-    entries, resumes = best[:-1].astype(np.float32), frames.copy()
-    for ahead in range(5, _OVERLAP_FRAMES * overlap + 1, 5):
-        later = best[ahead:].astype(np.float32) - np.float32(_OVERLAP_COST * ahead)
-        better = np.flatnonzero(later > entries[: len(later)])
-        entries[better], resumes[better] = later[better], better + ahead
+    entries, resumes = best[:-1].astype(np.float32), np.arange(len(best) - 1)
+    if overlap:
+        rising = np.flatnonzero(
+            np.append(best[_OVERLAP_FRAMES:], np.full(_OVERLAP_FRAMES, best[-1]))[: len(entries)] > best[:-1]
+        )
+        later = np.minimum(rising[:, None] + np.arange(0, _OVERLAP_FRAMES + 1, 5), len(entries))
+        scores = best[later] - _OVERLAP_COST * (later - rising[:, None])
+        entries[rising], resumes[rising] = scores.max(axis=1), later[np.arange(len(rising)), scores.argmax(axis=1)]
     return entries, resumes
 
 
