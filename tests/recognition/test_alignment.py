@@ -123,6 +123,14 @@ def test_one_of_fifty_does_not_match_its_audio(talk):
         assert near(found[:20] + found[21:], truth[:20] + truth[21:])
 
 
+def test_the_transcript_of_another_recording_is_not_laid_over_this_one(talk):
+    truth, aligned = talk
+    other = (
+        "we need milk|my turn now|is it raining|close your eyes|he lost a shoe|time for bed|that was fun|I like cheese"
+    )
+    assert all(u.unaligned for u in aligned(with_words(untimed(truth)[1], text) for text in other.split("|")))
+
+
 def test_loose_clocks_untranscribed_talk_and_unknown_words(talk):
     truth, aligned = talk
     truth = truth[3:15] + truth[27:45]

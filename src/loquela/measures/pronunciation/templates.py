@@ -1,5 +1,6 @@
 """How closely a prompt was said as the reference group says it (Bone et al. 2013)."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -81,13 +82,20 @@ def fit(people: Sequence[Person[Take]]) -> Templates:
     takes: dict[str, dict[str, list[Take]]] = defaultdict(lambda: defaultdict(list))
     for person in people:
         for take in person.samples if person.reference else ():
-            takes[take.prompt][person.id].append(take)
+            takes[_key(take)][person.id].append(take)
     prompts = {}
     for prompt, by_speaker in takes.items():
+        if len(by_speaker) < FEWEST_SPEAKERS:
+            continue
         slots = sorted({slot for own in by_speaker.values() for take in own for slot in take.slots})
         laid = [np.stack([_in_order(t.features, t.slots, slots) for t in own]) for own in by_speaker.values()]
         prompts[prompt] = Reference(list(by_speaker), slots, np.array([median(own) for own in laid], np.float32))
     return Templates(prompts)
+
+
+def _key(take: Take) -> str:
+    """A model may be passed on, and where a prompted clip has a transcript, its wording is what somebody said."""
+    return hashlib.sha256(take.prompt.encode()).hexdigest()[:24]
 
 
 def _in_order(rows: np.ndarray, slots: Sequence[str], wanted: Sequence[str]) -> np.ndarray:
@@ -98,7 +106,7 @@ def _in_order(rows: np.ndarray, slots: Sequence[str], wanted: Sequence[str]) -> 
 
 def template_for(model: Templates, take: Take, speaker: str) -> tuple[np.ndarray, int] | None:
     """The median for each of a take's phones, without that speaker, and how many others made it."""
-    reference = model.prompts.get(take.prompt)
+    reference = model.prompts.get(_key(take))
     if reference is None or len(set(reference.speakers) - {speaker}) < FEWEST_SPEAKERS:
         return None
     others = reference.features[[other != speaker for other in reference.speakers]]

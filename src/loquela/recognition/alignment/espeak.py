@@ -37,15 +37,17 @@ def _speaker(language: str) -> Any:
     speaker = EspeakWrapper()
     try:
         speaker.set_voice(_VOICES.get(language, language))
-    except RuntimeError as error:
-        cause = "Loquela has no pronunciations for this transcript's language, so it cannot align it."
-        raise LoquelaError(cause, "If the language is wrong, give the right one with --language.") from error
+    except RuntimeError:
+        return None
     return speaker
 
 
 def sound_out(word: str, language: str) -> Sounds:
     with _LOCK:
-        written = _speaker(language).text_to_phonemes(word)
+        if (speaker := _speaker(language)) is None:
+            cause = "Loquela has no pronunciations for this transcript's language, so it cannot align it."
+            raise LoquelaError(cause, "If the language is wrong, give the right one with --language.")
+        written = speaker.text_to_phonemes(word)
     sounds: list[tuple[str, int]] = []
     for unit in re.split(r"[_\s]+", re.sub(r"\([\w-]+\)", "", written)):
         stress = 1 if "ˈ" in unit else 2 if "ˌ" in unit else 0
