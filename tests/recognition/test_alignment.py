@@ -242,17 +242,15 @@ def test_each_clip_gets_its_prompt_or_none(study, tmp_path):
         {f"{name}.wav": wav(speak(text)[0]) for name, text in said.items()} | {"e.wav": b"no", "recordings.csv": table}
     )
     (tmp_path / "list.txt").write_text("\n\n".join([*PROMPTS, PROMPTS[0].upper()]), "utf-16")
-    found = (
-        loquela.prompts(folder, tmp_path / "list.txt", out=tmp_path / "found.csv", jobs=1).set_index("file").fillna("")
-    )
-    assert found.text.to_dict() == {
+    found = loquela.prompts(folder, tmp_path / "list.txt", out=tmp_path / "found.csv", jobs=1).set_index("file")
+    assert found.text.fillna("").to_dict() == {
         "b.wav": PROMPTS[0],
         "d.wav": PROMPTS[0],
         "a.wav": PROMPTS[1],
         "c.wav": "",
         "e.wav": "",
     }
-    assert [file for file, doubt in found.prompt_doubt.items() if doubt] == ["d.wav", "c.wav", "e.wav"]
+    assert found.prompt_doubt.dropna().index.tolist() == ["d.wav", "c.wav", "e.wav"]
     assert (found.prompt_closest["d.wav"], found.participant["b.wav"]) == (PROMPTS[2], "007")
     with pytest.raises(loquela.UsageError, match="file of the study"):
         loquela.prompts(folder, PROMPTS, out=folder / "recordings.csv")

@@ -80,7 +80,7 @@ def place(
     broken_off = stop == hearing.count and evidence.silence[-_QUIET_END_FRAMES:].min() < 0
     cut = float(totals[_is_speech(graph.phone)].max() - totals[-1]) if broken_off else 0.0
     placed, fit = _read_path(words, graph, path, posteriors, evidence, sound, start * HOP_S)
-    return Placement(placed, fit, left_over / (left_over + np.count_nonzero(spoken)), cut)
+    return Placement(placed, fit, float(left_over / (left_over + np.count_nonzero(spoken))), cut)
 
 
 def _is_speech(phones: np.ndarray) -> np.ndarray:
