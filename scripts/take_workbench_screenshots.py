@@ -51,9 +51,6 @@ def walk(page: Page) -> None:
     page.wait_for_selector(".values[aria-busy=false] .measure")
     page.wait_for_timeout(4000)
     shoot(page, "correct")
-    press(page, "?")
-    shoot(page, "shortcuts")
-    press(page, "Escape")
 
     page.get_by_role("link", name="Recordings", exact=True).click()
     page.wait_for_selector(".list")

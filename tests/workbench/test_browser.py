@@ -54,7 +54,7 @@ def opened(open_page, workbench, **options):
 
 
 def test_from_no_study_to_a_printed_report(open_page, tmp_path, monkeypatch):
-    monkeypatch.setattr("loquela.workbench.routes.study.user_documents_path", lambda: tmp_path)
+    monkeypatch.setattr("loquela.workbench.routes.study._home", lambda: tmp_path / "Loquela")
     (root := tmp_path / "Loquela" / "Clinic").mkdir(parents=True)
     (root / "loquela.toml").write_text('model = "tiny"\nmeasures = ["language", "prosody"]\n')
     with loquela.review(port=0, open=False) as workbench:

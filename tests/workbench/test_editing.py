@@ -145,6 +145,12 @@ def test_replacing_takes_whole_words_and_keeps_marks():
     assert written(after) == ["<the big dog> [/] the big dog scattered .", "big dog ?"]
 
 
+def test_replacing_inside_words_and_in_one_place():
+    before = document("CHI: 민쑤가 민쑤한테 .", "CHI: 민쑤는 .")
+    assert written(apply(before, words.ReplaceAll("민쑤", "민수", True))) == ["민수가 민수한테 .", "민수는 ."]
+    assert written(apply(before, words.ReplaceAll("민쑤", "민수", True, (1, 1)))) == ["민쑤가 민수한테 .", "민쑤는 ."]
+
+
 def test_slashed_morphemes_survive_other_edits():
     before = Document.of(read_salt("$ Child, Examiner\nC he he jump/ed over dog/s.\n"), Choices())
     after = apply(before, words.MarkWords(1, "maze", 0, 1), lines.Split(1, 3), lines.Merge([1, 100]))

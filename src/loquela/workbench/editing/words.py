@@ -1,5 +1,7 @@
 """Edits of the words in an utterance."""
 
+import re
+from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate
 from typing import ClassVar, Literal
@@ -120,26 +122,38 @@ def _with_slashes(new: Line, old: Line) -> Line:
 
 
 class ReplaceAll(Edit, frozen=True, tag="replace"):
-    """Whole words, in any letter case."""
+    """In any letter case."""
 
     summary: ClassVar[str] = "Replaced words"
     find: Text
     text: Text
-    keys: list[int] | None = None
+    inside: bool = False
+    """Parts of words rather than whole ones."""
+    only: tuple[int, int] | None = None
+    """The key of a line and the index of a token, for one place rather than all."""
+
+    @property
+    def named(self) -> Sequence[int]:
+        return self.only[:1] if self.only else ()
 
     def apply(self, document: Document, context: Context) -> Document:
-        wanted, tokens = self.find.casefold().split(), _tokens(self.text, document, context)
+        wanted = self.find.casefold().split()
+        part = re.compile(re.escape(self.find.strip()), re.IGNORECASE)
 
         def replaced(old: Line) -> Line:
-            said = [token.text.casefold() if token.vocal else "" for token in old.utterance.tokens]
-            line, start = old, len(said) - len(wanted)
-            while start >= 0:
-                if found := said[start : start + len(wanted)] == wanted:
-                    own = tokens
-                    if len(tokens) == len(wanted) == 1 and not tokens[0].target:
-                        own = [replace(tokens[0], target=old.utterance.tokens[start].target)]
-                    line = substituted(line, start, start + len(wanted), own)
-                start -= len(wanted) if found else 1
+            tokens, line = old.utterance.tokens, old
+            said = [token.text.casefold() if token.vocal and not token.masked else "" for token in tokens]
+            free = len(said)
+            for start in self.only[1:] if self.only else reversed(range(len(said))):
+                stop = start + len(wanted)
+                if not 0 <= start < stop <= free:
+                    continue
+                if said[start:stop] == wanted or (self.inside and len(wanted) == 1 and wanted[0] in said[start]):
+                    text = part.sub(lambda _: self.text, tokens[start].text) if self.inside else self.text
+                    new = _tokens(text, document, context)
+                    if len(new) == len(wanted) == 1 and not new[0].target:
+                        new = [replace(new[0], target=tokens[start].target)]
+                    line, free = substituted(line, start, stop, new), start
             return line
 
-        return changed(document, self.keys, replaced) if wanted else document
+        return changed(document, self.named or None, replaced)

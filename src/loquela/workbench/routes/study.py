@@ -6,7 +6,6 @@ from pathlib import Path
 import msgspec
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
-from platformdirs import user_documents_path
 from starlette.concurrency import run_in_threadpool
 
 from loquela.formats.dates import Calendar
@@ -32,7 +31,8 @@ _PROBLEMS_SHOWN = 100
 
 
 def _home() -> Path:
-    return user_documents_path() / "Loquela"
+    """Not under Documents, which many computers copy to a cloud."""
+    return Path.home() / "Loquela"
 
 
 def _known(study: Study, recording: Recording) -> dict[str, str]:

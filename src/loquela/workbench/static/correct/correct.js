@@ -61,7 +61,7 @@ export function showCorrect(desk) {
     h(
       ".columns",
       h(".main", actionBar(desk), desk.search.element, measures.filter, jobs, desk.blank, desk.transcript.element),
-      h("aside", desk.speakers.element, measures.element, notationChoice(store)),
+      h("aside", desk.speakers.element, measures.element),
     ),
     desk.transcript.announcer,
   );
@@ -107,7 +107,7 @@ function connect({ store, cursor, transcript, timeline, player, editor, commands
 }
 
 /** The commands for what is selected. */
-function actionBar({ commands, cursor }) {
+function actionBar({ commands, cursor, store }) {
   const group = (title, names) =>
     h(
       ".group",
@@ -116,6 +116,7 @@ function actionBar({ commands, cursor }) {
     );
   const lines = [group("Utterance", "edit check split merge insert delete activity doubtful")];
   lines.push(group("Word", "retype maze filler fragment unintelligible omitted target mask"));
+  lines[0].append(h("span.spacer"), notationChoice(store));
   const bar = h(".actions", { role: "toolbar", "aria-label": "Edit" }, lines);
   let shown = null;
   cursor.addEventListener("move", () => {
@@ -145,7 +146,7 @@ function notationChoice(store) {
     ],
     { value: store.style, onchange },
   );
-  return h("section", h("label.choice.between", "Show codes while editing as in", choice));
+  return h("label.choice", { title: "The notation in which you edit an utterance" }, "Codes", choice);
 }
 
 /** Work in the background, and what to do where there is no transcript or no times. */

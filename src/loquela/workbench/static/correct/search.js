@@ -1,4 +1,4 @@
-// Search and replace, by whole words.
+// Search and replace.
 
 import { button, counted, h, iconButton, toast } from "../dom.js";
 import { composing } from "../keys.js";
@@ -62,7 +62,7 @@ export class Search {
         ),
       );
     const whole = wanted.length ? matching((said, word) => said === word) : [];
-    this.hits = whole.length || !wanted.length ? whole : matching((said, word) => said.includes(word));
+    this.hits = whole.length || wanted.length !== 1 ? whole : matching((said, word) => said.includes(word));
     this.whole = whole.length > 0;
     this.count.textContent = !wanted.length
       ? ""
@@ -86,17 +86,18 @@ export class Search {
   }
 
   async replace() {
+    const { store } = this.desk;
     const hit = this.hits.find((candidate) => this.order(candidate) === 0);
-    if (hit && !this.whole) throw new Error("Only whole words are replaced.");
-    const { key, start, stop } = hit ?? {};
-    if (hit) await this.desk.store.send({ do: "words", how: "replace", key, start, stop, text: this.text.value });
+    if (hit) await store.send({ ...this.replacing(), only: [hit.key, hit.start] });
     this.step(1);
+  }
+
+  replacing() {
+    return { do: "replace", find: this.find.value.normalize(), text: this.text.value.normalize(), inside: !this.whole };
   }
 
   async replaceAll() {
     const count = this.hits.length;
-    if (!this.whole) throw new Error("No whole word matches, and only whole words are replaced.");
-    await this.desk.store.send({ do: "replace", find: this.find.value.normalize(), text: this.text.value });
-    toast(`Replaced in ${counted(count, "place")}.`);
+    if (await this.desk.store.send(this.replacing())) toast(`Replaced in ${counted(count, "place")}.`);
   }
 }

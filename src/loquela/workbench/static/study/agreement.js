@@ -38,7 +38,7 @@ export async function showAgreement(page, signal) {
   );
   const shared = [...labels, ...scales].some(({ units }) => units);
   const about =
-    "In a blind session an annotator sees recordings under codes, with no file name, age or group. Nobody ever sees another annotator's labels or scores.";
+    "In a blind session an annotator sees recordings under codes, with no file name, age or group. No annotator is shown another's labels or scores.";
   fill(
     page,
     h(
