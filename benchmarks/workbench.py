@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -35,11 +36,12 @@ AudioBufferSourceNode.prototype.start = function (when) {
   return start.call(this, when);
 };
 for (const type of ["pointerdown", "keydown"]) addEventListener(type, (event) => (self.acted = event.timeStamp), true);
+performance.setResourceTimingBufferSize(1e5);
 window.frame = () => new Promise(requestAnimationFrame);
 window.usable = (async () => {
-  const drawn = () => document.querySelector(".row.current") && document.querySelector(".timeline .note")?.hidden
-    && document.querySelector("canvas.detail").width > 300;
-  while (!drawn()) await frame();
+  const done = () => document.querySelector(".row.current") && document.querySelector(".timeline .note")?.hidden
+    && document.querySelector("canvas.picture").width > 300;
+  while (!done()) await frame();
   return await frame(), performance.now();
 })();"""
 AWAIT_SOUND = "() => void (window.waited = new Promise((done) => (window.sounds = (at) => done(at - acted))))"
@@ -48,6 +50,9 @@ AWAIT_SAVED = """() => void (window.waited = new Promise((done) => {
   const look = () => state.textContent === "Saved" && done(performance.now() - acted);
   new MutationObserver(look).observe(state, {childList: true});
 }))"""
+ANSWERED = (
+    """performance.getEntriesByType("resource").findLast(({name}) => name.endsWith("/edits")).responseEnd - acted"""
+)
 SCROLL = """async () => {
   const [list, times] = [document.querySelector(".transcript"), []];
   for (list.scrollTop = 0; times.length < 300; list.scrollTop += 50) times.push(await frame());
@@ -85,7 +90,7 @@ def make_study(ami: Path, root: Path) -> None:
     (root / "chat.cha").write_text(write_chat(transcript), "utf-8")
 
 
-def summary(times: list[float]) -> str:
+def summary(times: Sequence[float]) -> str:
     return f"{np.median(times):.0f} ms (slowest {max(times):.0f})"
 
 
@@ -105,27 +110,33 @@ def seek(page: Page, share: float) -> float:
     return waited
 
 
-def edit(page: Page) -> float:
+def edit(page: Page) -> tuple[float, float]:
     page.keyboard.press("Enter")
     page.keyboard.type(" again", delay=30)
     page.evaluate(AWAIT_SAVED)
     page.keyboard.press("Enter")
     waited = page.evaluate("waited")
     page.wait_for_timeout(300)
-    return waited
+    return page.evaluate(ANSWERED), waited
 
 
-def measure(page: Page, url: str) -> dict[str, str]:
-    began, rng = time.perf_counter(), random.Random(1)
-    found = {"Usable, the first time": f"{open_at(page, url):.0f} ms"}
+def measure(page: Page, url: str, name: str) -> dict[str, str]:
+    page.goto("about:blank")
+    page.goto(url)
+    page.wait_for_selector(".list")
+    began, rng, url = time.perf_counter(), random.Random(1), f"{url}#/r/{code_of(name)}"
+    page.get_by_role("link", name=name).click()
+    found = {"Usable, the first time": f"{page.evaluate('async () => await usable - acted'):.0f} ms"}
     seek(page, 0.999)
     found["The last minute plays, the first time"] = f"{time.perf_counter() - began:.1f} s after opening"
     page.wait_for_selector("button.measure")
-    found["Usable, later"] = summary([open_at(page, url) for _ in range(3)])
+    found["Usable, loading the whole page again"] = summary([open_at(page, url) for _ in range(3)])
     page.wait_for_selector("button.measure")
     found["Click on a new place, to sound"] = summary([seek(page, rng.random()) for _ in range(REPEATS)])
     page.locator(".transcript").focus()
-    found["Enter, to saved on the disk"] = summary([edit(page) for _ in range(REPEATS)])
+    answered, shown = zip(*(edit(page) for _ in range(REPEATS)), strict=True)
+    found["Enter, to the answer that the edit is on the disk"] = summary(answered)
+    found["Enter, to the page saying so"] = summary(shown)
     page.keyboard.press("Escape")
     page.wait_for_selector(".values[aria-busy=false]")
     frames = np.array(page.evaluate(SCROLL))
@@ -144,9 +155,7 @@ def main() -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
             try:
                 url = server.stdout.readline().strip()
-                page.goto(url)
-                page.wait_for_selector(".list")
-                results = [measure(page, f"{url}#/r/{code_of(name)}") for name in ("draft", "chat")]
+                results = [measure(page, url, name) for name in ("draft", "chat")]
             finally:
                 server.terminate()
     print_table(["", "A draft", "A CHAT file"], [[name, *(one[name] for one in results)] for name in results[0]])

@@ -57,12 +57,16 @@ def walk(page: Page) -> None:
     shoot(page, "recordings", 540)
 
     page.get_by_role("link", name="S01").click()
+    page.locator(".said").get_by_text("play", exact=True).click()
+    page.keyboard.press("t")
+    page.keyboard.type("plays\n")
+    page.wait_for_selector(".w small")
     page.get_by_role("link", name="Annotate").click()
     page.get_by_role("button", name="Choose labels").click()
     for preset in ("Grammar errors", "Pronunciation proficiency"):
         page.get_by_role("button", name=preset).click()
     page.get_by_role("button", name="Save").click()
-    page.locator(".focus").get_by_text("play").click()
+    page.locator(".focus .w", has_text="play").click()
     page.get_by_role("button", name="Tense or verb form").click()
     page.wait_for_selector(".chip")
     page.wait_for_selector(".morph")

@@ -327,7 +327,7 @@ def test_a_click_at_35_minutes_of_a_variable_rate_mp3_plays_what_is_drawn_there(
     press(page, " ")
     # The view now runs from 34:57 for ten seconds. The waveform is dark well above its middle only in the beep.
     drawn = page.wait_for_function("""() => {
-        const canvas = document.querySelector("canvas.detail");
+        const canvas = document.querySelector("canvas.picture");
         const row = canvas.getContext("2d").getImageData(0, 32, canvas.width, 1).data;
         return (row.findIndex((value, i) => i % 4 === 3 && value > 200) + 1) / 4 / canvas.width;
     }""").json_value()

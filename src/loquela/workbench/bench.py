@@ -37,7 +37,7 @@ class Bench:
         self.root = root
         self.database = Database(root)
         self.jobs = Jobs()
-        self.words, self.aligner, self.pitch = Helper(nice=5), Helper(nice=5), Helper(nice=5)
+        self.words, self.aligner, self.pitch = Helper(), Helper(), Helper()
         self.later = ThreadPoolExecutor(1)
         """For what follows an edit, and need not hold up its answer."""
         self.lock = threading.RLock()

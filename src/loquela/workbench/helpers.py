@@ -26,7 +26,7 @@ _answering = threading.Lock()
 class Helper:
     """One process, started on first use. Calls wait for their turn."""
 
-    def __init__(self, *, nice: int = 0) -> None:
+    def __init__(self, *, nice: int = 10) -> None:
         self.on_progress: Callable[[str, float], None] = lambda _stage, _share: None
         self._nice = nice
         self._process: subprocess.Popen[bytes] | None = None

@@ -33,7 +33,7 @@ Work = Callable[[Helper], tuple[str, int | None]]
 class Jobs:
     def __init__(self) -> None:
         self.latest: dict[tuple[str, str], Job] = {}
-        self._helper = Helper(nice=10)
+        self._helper = Helper(nice=19)
         self._queue = ThreadPoolExecutor(1)
         self._ids = count(1)
         self._lock = threading.Lock()

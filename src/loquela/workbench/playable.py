@@ -6,6 +6,7 @@ the measures use, and the page gets numbered samples. They can be read while the
 
 import os
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ KEPT_BYTES = 4 * 2**30
 """Decoded sound takes 115 MB an hour. Past this, what was opened longest ago is deleted."""
 
 _FULL_SCALE = 32767
+_OPENING_S = 1.0
 _WINDOW, _HOP, _BINS = 96, 40, 128
 
 Samples = NDArray[np.int16]
@@ -40,7 +42,7 @@ class Playable:
         self.error: LoquelaError | None = None
         self.tracks: dict[int, Tracks] = {}
         """By the second at which each piece starts."""
-        self._grown = threading.Condition()
+        self._grown, self._wanted = threading.Condition(), 0.0
         with suppress(OSError, ValueError):
             os.utime(self.path)
             if 2 * (count := int(self._mark.read_bytes())) == self.path.stat().st_size:
@@ -64,7 +66,7 @@ class Playable:
     def _decode(self) -> None:
         from loquela.audio.media import Media
 
-        media = Media(self.media)
+        media, opened = Media(self.media), time.monotonic() + _OPENING_S
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             _make_room(self.path.parent)
@@ -77,6 +79,8 @@ class Playable:
                     with self._grown:
                         self.count, self.expected_s = self.count + len(mix), media.expected_s
                         self._grown.notify_all()
+                        # While the page opens, only what it asks for: decoding would slow every other answer.
+                        self._grown.wait_for(lambda: self._wanted > self.count, opened - time.monotonic())
                 self._finish()
                 os.fsync(file.fileno())
             write_atomically(self._mark, b"%d" % self.count)
@@ -94,6 +98,8 @@ class Playable:
 
     def _await(self, count: float) -> None:
         with self._grown:
+            self._wanted = max(self._wanted, count)
+            self._grown.notify_all()
             self._grown.wait_for(lambda: self.done or self.count >= count)
         if self.error:
             raise LoquelaError(self.error.problem.cause, self.error.problem.remedy)

@@ -18,7 +18,7 @@ from loquela.workbench.editing.lines import span_of
 from loquela.workbench.editing.speakers import renamed
 
 _ALIGNED_MARGIN_S = 0.08
-_ROUGH_MARGIN_S = 0.25
+_ROUGH_MARGIN_S = 0.3
 """Around a word that has a time but no phones, as a recogniser's has."""
 _END_S = 10.0**6
 

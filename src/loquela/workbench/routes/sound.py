@@ -10,7 +10,7 @@ from loquela.audio.resynthesis import hum
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE
 from loquela.audio.tracks import Tracks
 from loquela.study.database import Choices, PitchEdit, edited_pitch
-from loquela.study.tracking import track_piece
+from loquela.study.tracking import MARGIN_S, PIECE_S, track_piece
 from loquela.workbench.bench import Bench
 from loquela.workbench.playable import CHUNK_S, as_samples
 from loquela.workbench.routes.common import OpenBench, json
@@ -19,7 +19,6 @@ router = APIRouter(prefix="/api/r/{code}")
 
 Chunk = Annotated[int, Path(ge=0, le=10**5)]
 _FRAMES = CHUNK_S * FRAMES_PER_SECOND
-PIECE_S, MARGIN_S = 120, 2
 
 
 def _binary(data: bytes) -> Response:

@@ -94,6 +94,7 @@ class Store extends EventTarget {
   }
 
   setTyping(typing) {
+    if (typing === this.typing) return;
     this.typing = typing;
     this.emit("saving");
   }
@@ -164,5 +165,9 @@ export const ENDINGS = {
   interrupted: "—",
   prompt: "…?",
 };
+
+/** An estimated time is often late, so a little more is played. */
+export const toPlay = (line) =>
+  line?.span && (line.estimated ? [Math.max(0, line.span[0] - 0.3), line.span[1] + 0.15] : line.span);
 
 export const plainText = (line) => line.words.map(([text]) => text).join(" ") + (ENDINGS[line.ending] ?? "");

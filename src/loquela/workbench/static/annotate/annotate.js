@@ -6,6 +6,7 @@ import { Cursor } from "../correct/cursor.js";
 import { button, checkbox, empty, fill, h, icon, toast } from "../dom.js";
 import { Commands, DIGITS } from "../keys.js";
 import { playCommands, transport } from "../sound/transport.js";
+import { toPlay } from "../store.js";
 import { editScheme } from "./scheme.js";
 import { drawScores } from "./scores.js";
 import { drawSentence } from "./sentence.js";
@@ -26,7 +27,7 @@ class Annotator {
     const { cursor } = this;
     cursor.shown = ({ speaker }) => this.everyone || store.targets.includes(speaker);
     this.commands = new Commands(
-      { ...(player && playCommands(player, () => cursor.line?.span)), ...this.ownCommands() },
+      { ...(player && playCommands(player, () => toPlay(cursor.line))), ...this.ownCommands() },
       store,
       signal,
     );
@@ -96,7 +97,7 @@ class Annotator {
   goTo(line) {
     if (!line) return toast("There is no further utterance.");
     this.cursor.moveTo(line.key);
-    return line.span && preferences.autoplay ? this.player?.play(...line.span) : this.player?.stop();
+    return line.span && preferences.autoplay ? this.player?.play(...toPlay(line)) : this.player?.stop();
   }
 
   ownCommands() {

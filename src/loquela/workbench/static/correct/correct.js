@@ -3,8 +3,10 @@
 import { call, preferences } from "../api.js";
 import { button, clock, empty, fill, h, icon, select, toast } from "../dom.js";
 import { Commands } from "../keys.js";
+import { CHUNK_S } from "../sound/sound.js";
 import { Timeline } from "../sound/timeline.js";
 import { playCommands, transport } from "../sound/transport.js";
+import { toPlay } from "../store.js";
 import { downloadMenu } from "../study/downloads.js";
 import { jobLine, watchJobs } from "../study/jobs.js";
 import { askTranscribe } from "../study/upload.js";
@@ -20,13 +22,13 @@ import { Transcript } from "./transcript.js";
 export function showCorrect(desk) {
   const { store, player, signal, tools, body } = desk;
   const cursor = (desk.cursor = new Cursor(store, signal));
-  desk.stretch = () => cursor.time ?? cursor.line?.span;
+  desk.stretch = () => cursor.time ?? toPlay(cursor.line);
   desk.goTo = (line) => {
     if (!line) return false;
     cursor.time = null;
     cursor.moveTo(line.key);
-    if (line.span && preferences.autoplay) player?.play(...line.span);
-    else if (line.span) player?.seek(line.span[0]);
+    if (line.span && preferences.autoplay) player?.play(...toPlay(line));
+    else if (line.span) player?.seek(toPlay(line)[0]);
     return true;
   };
   desk.playWords = (margin) => {
@@ -69,8 +71,9 @@ export function showCorrect(desk) {
   showWork(desk, jobs);
   desk.transcript.element.focus();
   cursor.moveTo(cursor.key);
-  if (cursor.line?.span) player?.seek(cursor.line.span[0]);
-  setTimeout(() => store.loadTexts(), 100);
+  if (cursor.line?.span) player?.seek(toPlay(cursor.line)[0]);
+  desk.sound?.peek("voice", Math.floor(desk.timeline.start / CHUNK_S));
+  setTimeout(() => store.loadTexts(), 600);
 }
 
 /** Keeps the list, the timeline and the sound in step. */

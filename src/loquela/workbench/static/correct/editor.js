@@ -3,6 +3,9 @@
 import { fill, h, toast } from "../dom.js";
 import { composing } from "../keys.js";
 import { chooseVersion } from "../saving.js";
+import { toPlay } from "../store.js";
+
+const PATIENCE_MS = 80;
 
 /** Where the selected words stand in the editable text, which has codes between them. */
 function placeOfWords(line, { start, stop }) {
@@ -62,15 +65,22 @@ export class Editor {
         : [end, end];
     this.open(
       row,
-      { original, text: original, selection, line, span: line.span, check: line.drafted, ...draft },
+      { original, text: original, selection, line, span: toPlay(line), check: line.drafted, ...draft },
       (text, how) => {
         transcript.held = null;
         const check = how === "next" && line.drafted;
         if (how !== "cancel" && (text !== original || check)) {
           const edit = text === original ? { do: "check", keys: [key] } : { do: "retype", key, text, check };
           const next = how === "next" && cursor.find(1);
-          this.save(text.trim() ? edit : { do: "delete", keys: [key] }, base, (again) => this.edit(key, again), line);
-          if (next) this.desk.goTo(next);
+          const again = (attempt) => this.edit(key, attempt);
+          const saved = this.save(text.trim() ? edit : { do: "delete", keys: [key] }, base, again, line);
+          // Drawing the next place would keep the answer waiting, so the answer gets a moment first.
+          const moment = new Promise((wake) => setTimeout(wake, PATIENCE_MS));
+          const goOn = async () => (
+            await Promise.race([saved, moment]),
+            this.close || this.desk.goTo(store.line(next.key))
+          );
+          if (next) this.desk.commands.run({ run: goOn });
         } else if (how === "next") this.desk.goTo(cursor.find(1));
         transcript.redrawRow(key);
       },
@@ -158,8 +168,7 @@ export class Editor {
     };
     Object.assign(this, { close, input });
     input.oninput = () => {
-      input.style.height = "";
-      input.style.height = `${input.scrollHeight + 2}px`;
+      if (!CSS.supports("field-sizing", "content")) input.style.height = `${input.scrollHeight + 2}px`;
       store.setTyping(input.value !== original);
     };
     // Switching windows, or a row being moved by another tab's edit, is no reason to leave the utterance.
@@ -183,7 +192,7 @@ export class Editor {
       return close(event.shiftKey || event.ctrlKey || event.metaKey ? "save" : "next");
     };
     input.oninput();
-    input.focus();
+    input.focus({ preventScroll: true });
     input.setSelectionRange(...(selection ?? [text.length, text.length]));
     row.scrollIntoView({ block: "nearest" });
     if (span && !original) player?.play(...span);

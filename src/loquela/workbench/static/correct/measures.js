@@ -3,7 +3,7 @@
 import { call } from "../api.js";
 import { button, checkbox, counted, fill, h } from "../dom.js";
 
-const SETTLE_MS = 250;
+const SETTLE_MS = 500;
 const number = (value) =>
   value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) >= 100 ? 0 : Math.abs(value) >= 20 ? 1 : 2 });
 

@@ -1,8 +1,7 @@
 // Waveform, spectrogram, pitch and utterances on one clock, under an overview of the whole recording.
 
 import { clamp, h, toast } from "../dom.js";
-import { LANES, WAVE, drawPitch, drawRuler, drawSpectrogram, drawUtterance, drawWave, shade } from "./drawing.js";
-import { CHUNK_S } from "./sound.js";
+import { LANES, WAVE, drawSound, drawUtterance, shade, soundState } from "./drawing.js";
 
 const [NARROWEST_S, WIDEST_S] = [0.5, 60];
 const GRIP_PX = 6;
@@ -30,8 +29,14 @@ export class Timeline {
       "aria-label": "The whole recording. Click to play from there.",
     });
     this.canvas = h("canvas.detail", { role: "img", "aria-label": "Waveform, spectrogram, pitch and utterances" });
+    this.picture = h("canvas.picture", { "aria-hidden": "true" });
     [this.playhead, this.window, this.note] = [h(".playhead"), h(".window"), h(".note", { hidden: true })];
-    this.element = h(".timeline", this.overview, this.window, h(".stage", this.canvas, this.playhead, this.note));
+    this.element = h(
+      ".timeline",
+      this.overview,
+      this.window,
+      h(".stage", this.picture, this.canvas, this.playhead, this.note),
+    );
     const styles = getComputedStyle(document.documentElement);
     this.colours = [0, 1, 2, 3, 4, 5].map((number) => styles.getPropertyValue(`--speaker-${number}`).trim());
     store.on("change", () => this.redraw(true), signal);
@@ -192,11 +197,11 @@ export class Timeline {
     const { view, sound, store, cursor } = this;
     const height = LANES.top + clamp(store.speakers.length, 1, MOST_LANES) * LANES.height + 2;
     const [pen, tall] = [sized(this.canvas, this.width, height), [WAVE.top, LANES.top - 2 - WAVE.top]];
-    drawRuler(pen, view);
-    drawWave(pen, view, sound);
-    // What is to be heard comes first.
-    const waiting = !sound.peek("voice", Math.floor(this.start / CHUNK_S));
-    if (!waiting) (drawSpectrogram(pen, view, sound), drawPitch(pen, view, sound));
+    const { heard, parts } = soundState(view, sound);
+    if (parts.length !== this.drawn?.length || parts.some((part, place) => part !== this.drawn[place])) {
+      drawSound(sized(this.picture, this.width, LANES.top), view, sound, heard);
+    }
+    this.drawn = parts;
     for (const mask of store.masks) shade(pen, view, mask, "#1d273340", ...tall);
     for (const { speaker, span } of this.examples)
       shade(pen, view, span, this.colours[this.place({ speaker }) % 6], WAVE.top, 4);
@@ -219,7 +224,7 @@ export class Timeline {
     else if (cursor.onWord && cursor.wordSpan) shade(pen, view, cursor.wordSpan, "#0a5f9626", ...tall);
     const share = (seconds) => `${Math.min(100, (100 * seconds) / sound.duration)}%`;
     Object.assign(this.window.style, { left: share(this.start), width: share(this.length) });
-    this.note.hidden = !waiting;
+    this.note.hidden = heard;
     this.note.textContent = sound.error ? `The sound cannot be played. ${sound.error}` : "Preparing the sound…";
     this.playhead.style.transform = `translateX(${view.x(this.player.position)}px)`;
   }

@@ -42,7 +42,8 @@ function timeField(player, jump) {
   };
   const total = h("span.soft");
   const draw = () => {
-    if (document.activeElement !== input) input.value = clock(player.position, 1);
+    const now = clock(player.position, 1);
+    if (document.activeElement !== input && input.value !== now) input.value = now;
     if (total.seconds !== player.sound.duration)
       total.textContent = `/ ${clock((total.seconds = player.sound.duration))}`;
   };
