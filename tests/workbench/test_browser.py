@@ -122,7 +122,7 @@ def test_correcting_from_the_keyboard_with_no_audio(serve, open_page):
         "d",
         "i",
     )
-    page.keyboard.type("<b>bold</b>\n")
+    page.keyboard.type("<did it\n")
     expect(page.locator(".said .error")).to_contain_text("no partner")
     page.get_by_label("Utterance", exact=True).fill("really?")
     press(page, "Enter")

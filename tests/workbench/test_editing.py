@@ -65,6 +65,7 @@ def test_codes_are_read_in_either_notation(typed, meant, style):
 
 ITEMS = ["dog", "the", "&-um", "&+ba", "xxx", "0is", "goed [: went]", "no [x 3]", "<a b> [/]", "so [//]", "(.)", ","]
 ITEMS += ["&=laughs", "(be)cause", "wau@o", "Name@z:masked", "ran [*]", "<oh well> [e]", "don't", "7", "www"]
+ITEMS += ["and/or", "no:", "ice+cream", "Mr_X", "3.5"]
 
 
 @given(st.lists(st.sampled_from(ITEMS), max_size=7), st.sampled_from([".", "?", "+...", "+/.", '+"/.', ". [+ imit]"]))

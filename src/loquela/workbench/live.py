@@ -83,6 +83,7 @@ def _measure(document: Document, recipe: Recipe, speaker: str, language: str) ->
     own = {place: n for place, n in enumerate(document.lines) if n.utterance.speaker == target.speaker.id}
     reasons = {name: gap.why.cause for gap in target.measured.gaps for name in gap.measures or [""]}
     shown = [m for part in parts for m in part.measures if m.headline and m.name not in _NEEDS_WHOLE_SAMPLE]
+    shown = [measure for measure in shown if target.language in measure.languages or not measure.languages]
     measures = [
         Headline(
             measure.name,

@@ -17,7 +17,9 @@ from loquela.transcript import MAZES, Kind, Label, Mark, Transcript, Utterance
 from loquela.workbench.editing.base import Style
 
 _CHAT_SIGNS = re.compile(r"\[[/:*+=%^<>!?-]|\[(?:e|x \d+)\]|(?<![^\s<])(?:&\S|0[^\W\d]|\+\S|\([\d:]*\.[.\d]*\))|\w@\w")
-_SALT_SIGNS = re.compile(r"(?<!\S)\(+[^\s.][^()]*\)+(?!\w)|\w\*|(?<!\w)\*\w|\w/\*?[\w']|\w\[|[{^~]|\bX{1,3}\b|>$")
+_SALT_SIGNS = re.compile(
+    r"(?<!\S)\(+[^\s.][^()]*\)+(?!\w)|\w\*|(?<!\w)\*\w|\w/\*?(?:3?s|z|e[dn]|ing|\w?'\w+)\b|\w\[|[{^~]|\bX{1,3}\b|>$"
+)
 # SALT's commonest codes, for those who type them into a line that is in CHAT's notation.
 _SALT_TO_CHAT = [
     (re.compile(r"(?<=\w)\[(?:EW|EO|EP):([^\[\]]+)\]", re.IGNORECASE), r" [: \1] [*]"),
@@ -81,17 +83,28 @@ def named_maze(utterance: Utterance, mark: Mark) -> Mark | None:
 
 
 def write_typed(utterance: Utterance, style: Style, language: Language, format: str) -> str:
-    """SALT's notation gives way to CHAT's where it would lose something."""
-    if style == "salt":
-        slashed = utterance.morphology and not utterance.morphology[0].pos
-        plain = utterance if slashed else replace(utterance, morphology=())
-        text = write_entry(plain, lambda _word, _morphs: ()).replace("{}", "")
-        try:
-            if not utterance.tokens or _essence(_read(text, style, language, format)) == _essence(utterance):
-                return text
-        except LoquelaError:
-            pass
+    if style_for(utterance, style, language, format) == "salt":
+        return _as_salt(utterance)
     return write_main_tier(replace(utterance, estimated=False))
+
+
+def style_for(utterance: Utterance, style: Style, language: Language, format: str) -> Style:
+    """SALT's notation gives way to CHAT's where it would lose something."""
+    if style == "chat" or not utterance.tokens:
+        return style
+    try:
+        return (
+            "salt" if _essence(_read(_as_salt(utterance), style, language, format)) == _essence(utterance) else "chat"
+        )
+    except LoquelaError:
+        return "chat"
+
+
+def _as_salt(utterance: Utterance) -> str:
+    """With the slashes that a person typed, and no others."""
+    slashed = utterance.morphology and not utterance.morphology[0].pos
+    plain = utterance if slashed else replace(utterance, morphology=())
+    return write_entry(plain, lambda _word, _morphs: ()).replace("{}", "")
 
 
 def _essence(utterance: Utterance) -> object:
@@ -99,8 +112,8 @@ def _essence(utterance: Utterance) -> object:
         (t.text, t.kind is Kind.WORD or t.kind is Kind.FILLER or t.kind, t.target, t.form) for t in utterance.tokens
     ]
     others = {(m.label, m.start, m.stop) for m in utterance.marks if m.label not in MAZES}
-    return tokens, others, utterance.mazed | stumbles(utterance), utterance.ending
+    return tokens, others, utterance.mazed | _stumbles(utterance), utterance.ending
 
 
-def stumbles(utterance: Utterance) -> set[int]:
+def _stumbles(utterance: Utterance) -> set[int]:
     return {index for index, token in enumerate(utterance.tokens) if token.kind in _STUMBLES}

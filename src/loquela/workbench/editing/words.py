@@ -13,12 +13,13 @@ from loquela.study.database import Document, Line
 from loquela.transcript import Kind, Label, Mark, Token, Utterance
 from loquela.workbench.editing.base import Context, Edit, Index, OfLine, Text, amended, changed, place_of, spliced
 from loquela.workbench.editing.carrying import cut, joined, retyped, reworded, substituted, without_mazes
-from loquela.workbench.editing.notation import named_maze, read_typed, write_typed
+from loquela.workbench.editing.notation import named_maze, read_typed, style_for, write_typed
 
 
 def typed_over(line: Line, text: str, document: Document, context: Context) -> list[Line]:
     """The line with this text: several lines, where it holds several sentences."""
-    reading = context.style, context.language, document.header.format
+    language, format = context.language, document.header.format
+    reading = style_for(line.utterance, context.style, language, format), language, format
     typed = read_typed(text, *reading)
     if not typed:
         raise LoquelaError("The utterance is empty.", "Type its words, or delete it.")

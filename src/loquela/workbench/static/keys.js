@@ -61,7 +61,7 @@ export class Commands {
     const own = ["Enter", " "].includes(key) || (target.type === "radio" && key.startsWith("Arrow"));
     if (this.tabbed && own && target.matches("button, a, summary, input")) return;
     const printable = key.length === 1 && !event.ctrlKey && !event.metaKey;
-    if (!this.commandFor(event) && !(printable && this.busy)) return;
+    if (!this.commandFor(event) && !(printable && (this.busy || this.held.length))) return;
     event.preventDefault();
     if (!event.repeat || !this.held.length) this.held.push(event);
     this.release();
