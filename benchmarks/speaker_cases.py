@@ -23,7 +23,7 @@ class Case:
     children: list[bool]
 
 
-def _people(index: pd.DataFrame) -> list[list[Path]]:
+def people(index: pd.DataFrame) -> list[list[Path]]:
     return [list(rows.path) for _, rows in index.groupby("speaker")]
 
 
@@ -32,26 +32,27 @@ def _index(data: Path, name: str) -> pd.DataFrame:
     return index.assign(path=[data / "speech" / name / file for file in index.file])
 
 
+def adult_sets(data: Path, part: str) -> dict[str, pd.DataFrame]:
+    ocean = clips(data).query("part == @part and age >= 18")
+    return {"speechocean762": ocean, "TIMIT": _index(data, "timit"), "RAVDESS": _index(data, "ravdess")}
+
+
 def cases(data: Path, part: str) -> Iterator[Case]:
     rng, ocean = np.random.default_rng(list(part.encode())), clips(data).query("part == @part")
-    children, adults = _people(ocean.query("age <= 10")), ocean.query("age >= 18")
+    children, adults = people(ocean.query("age <= 10")), ocean.query("age >= 18")
     for sex, name in (("f", "child and woman"), ("m", "child and man")):
-        others = _people(adults.query("sex == @sex"))
+        others = people(adults.query("sex == @sex"))
         for number in range(32 if sex == "f" else 16):
             pair = [children[number % len(children)], others[rng.integers(len(others))]]
             yield Case(name, *splice(pair, rng, seconds=rng.choice([30, 60])), [True, False])
     for _ in range(8):
-        three = [children[rng.integers(len(children))], *rng.permutation(np.array(_people(adults)))[:2]]
+        three = [children[rng.integers(len(children))], *rng.permutation(np.array(people(adults)))[:2]]
         yield Case("child and two adults", *splice(three, rng), [True, False, False])
-    for name, index in (
-        ("speechocean762", adults),
-        ("TIMIT", _index(data, "timit")),
-        ("RAVDESS", _index(data, "ravdess")),
-    ):
-        pairs = [pair for _, same in index.groupby("sex") for pair in combinations(_people(same), 2)]
+    for name, index in adult_sets(data, part).items():
+        pairs = [pair for _, same in index.groupby("sex") for pair in combinations(people(same), 2)]
         for number in rng.permutation(len(pairs))[:12]:
             yield Case(f"same sex, {name}", *splice(pairs[number], rng, seconds=45), [False, False])
-        for person in _people(index):
+        for person in people(index):
             yield Case(f"one adult, {name}", *splice([person], rng, seconds=30), [False])
     for person in children * 2:
         yield Case("one child", *splice([person], rng, seconds=30), [True])

@@ -1,7 +1,7 @@
 """Speech in blocks short enough to have one speaker, and the likeliest run of speakers through them."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +46,7 @@ class Blocks:
 
         alone = (speaking * (1.02 - heard.overlap))[:, None]
         rows = heard.voices if extra is None else np.hstack([heard.voices, extra * heard.voices[:, :1]])
-        sums = np.add.reduceat(rows * alone, starts)
+        sums: Any = np.add.reduceat(rows * alone, starts)
         means = sums / (sums[:, :1] + 1e-9)
         seconds = STEP_S * sums[:, 0] / np.quantile(heard.voices[speaking, 0], 0.6)
         costs = np.where(onsets[starts], _PAUSE_COST, np.where(changes[starts], _CHANGE_COST, _FLOW_COST))

@@ -1,5 +1,6 @@
 """From blocks of speech to speakers: start with too many, and join those that are one person."""
 
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,6 +10,8 @@ from loquela.audio.sound import Floats
 from loquela.recognition.speakers.blocks import Blocks, Indices, best_path
 
 MOST_SPEAKERS = 8
+SAME_VOICE = 0.65
+"""The cosine from which two recordings' coordinates are taken for one person's."""
 
 _SEGMENT_S = 1.5
 _MOST_SEGMENTS = 1500
@@ -18,6 +21,7 @@ _SHARPNESS = 50.0
 _ROUNDS = 3
 _APART = 0.42
 _BRIEF_S = 0.5
+_LIKENESS_NOISE = 0.05
 _LABELS_WEIGHT = 0.25
 _SLIVER_S, _SLIVER, _SLIVER_BONUS = 2.5, 0.04, 0.25
 
@@ -31,12 +35,16 @@ def fits(blocks: Blocks, labels: Indices) -> Floats:
     return _SHARPNESS * blocks.seconds[:, None] * (blocks.voices @ unit(blocks.totals(labels)).T)
 
 
-def cluster(blocks: Blocks, count: int | None, marked: Indices) -> Indices:
-    """A speaker for each block. `marked` numbers the blocks whose speaker is known from 0, and has -1 for the rest."""
+def cluster(blocks: Blocks, count: int | None, marked: Indices, known: Sequence[Floats] = ()) -> Indices:
+    """A speaker for each block.
+
+    `marked` numbers the blocks whose speaker is given from 0, and has -1 for the rest. `known` holds the coordinates of
+    voices from other recordings.
+    """
     fixed = int(marked.max()) + 1
     labels = _refined(blocks, np.where(marked >= 0, marked, fixed + _first_guess(blocks)), marked)
     while labels.max() >= max(1, fixed, count or 0):
-        apart = distances(blocks, labels)
+        apart = distances(blocks, labels) + sum(_unlike(blocks, labels, voice) for voice in known)
         pairs = [pair for pair in combinations(range(len(apart)), 2) if pair[1] >= fixed]
         kept, joined = min(pairs, key=apart.__getitem__)
         if not count and apart[kept, joined] > _APART and len(apart) <= MOST_SPEAKERS:
@@ -58,7 +66,7 @@ def segments(blocks: Blocks) -> Indices:
 def _first_guess(blocks: Blocks) -> Indices:
     own = segments(blocks)
     voices, seconds = unit(blocks.totals(own)), blocks.seconds_of(own)
-    long = np.flatnonzero(seconds >= min(0.5, np.median(seconds)))
+    long = np.flatnonzero(seconds >= min(0.5, float(np.median(seconds))))
     chosen = long[:: len(long) // _MOST_SEGMENTS + 1]
     if len(chosen) < 2:
         return np.zeros_like(own)
@@ -90,6 +98,14 @@ def distances(blocks: Blocks, labels: Indices) -> Floats:
     child, slight = blocks.totals(labels, blocks.child_odds) > 0, seconds < max(_SLIVER_S, _SLIVER * seconds.sum())
     alike = np.equal.outer(child, child) & np.logical_or.outer(slight, slight)
     return np.asarray(apart + _LABELS_WEIGHT * (0.7 - _togetherness(blocks, labels)) - _SLIVER_BONUS * alike)
+
+
+def _unlike(blocks: Blocks, labels: Indices, known: Floats) -> Floats:
+    """Two voices are further apart when one is a known person's and the other is less like it."""
+    alike = unit(blocks.totals(labels)[:, : len(known)]) @ unit(known)
+    long = blocks.seconds_of(labels) > _SLIVER_S
+    differences = np.abs(np.subtract.outer(alike, alike)) * (np.maximum.outer(alike, alike) >= SAME_VOICE)
+    return np.asarray(np.maximum(0, differences - _LIKENESS_NOISE) * np.outer(long, long))
 
 
 def _togetherness(blocks: Blocks, labels: Indices) -> Floats:

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from loquela.audio.sound import Floats
-from loquela.recognition.speakers.clustering import unit
+from loquela.recognition.speakers.clustering import SAME_VOICE, unit
 from loquela.transcript import Role, Speaker
 
 _TYPICAL_ODDS = 2.5
@@ -18,7 +18,6 @@ _OWN_SPREAD, _SHARED_SPREAD = 1.2, 0.9
 _BRIEF_S = 1.0
 _SURE = 0.85
 _MIXED = 0.2
-_SAME_VOICE = 0.45
 
 _CHILDREN = frozenset("chi child c kind enfant 아동".split())
 _PARTICIPANTS = _CHILDREN | {"par", "participant", "patient"}
@@ -47,7 +46,9 @@ def name_speakers(
 ) -> tuple[Speaker, ...]:
     """`onsets` says when each first speaks, and `participant` what their age makes the person studied."""
     given = _with_known(voices, known)
-    other = [name in known or name.casefold() in _OTHER_ADULTS for name in given]
+    other = [
+        name.casefold() in _OTHER_ADULTS or (name in known and name.casefold() not in _PARTICIPANTS) for name in given
+    ]
     stated = [
         0 if adult else 1 if name.casefold() in _CHILDREN else None for name, adult in zip(given, other, strict=True)
     ]
@@ -84,7 +85,7 @@ def _with_known(voices: Sequence[Voice], known: Mapping[str, Floats]) -> list[st
         if voice.child_odds < _TYPICAL_ODDS
     ]
     for alike, place, name in sorted(likeness, reverse=True):
-        if alike >= _SAME_VOICE and not names[place] and name not in names:
+        if alike >= SAME_VOICE and not names[place] and name not in names:
             names[place] = name
     return names
 

@@ -12,7 +12,7 @@ from loquela.memory import Memory
 from loquela.problems import LoquelaError
 from loquela.recognition.speakers.blocks import Blocks, Indices
 from loquela.recognition.speakers.channels import balance
-from loquela.recognition.speakers.clustering import cluster, fits, segments, unit
+from loquela.recognition.speakers.clustering import MOST_SPEAKERS, cluster, fits, segments, unit
 from loquela.recognition.speakers.hearing import Heard, hear, runs
 from loquela.recognition.speakers.roles import Voice, name_speakers
 from loquela.recognition.speakers.voiceprint import COORDINATES, STEP_S
@@ -46,7 +46,7 @@ def separate(heard: Heard, hints: Hints) -> Turns:
     if not heard.speaking.any():
         return Turns((), np.zeros((len(heard.speech), 0), np.float32))
     blocks = Blocks.of(heard, balance(heard))
-    labels = cluster(blocks, hints.count, _marked(blocks, heard, hints.marked))
+    labels = cluster(blocks, hints.count, _marked(blocks, heard, hints.marked), list(hints.known.values()))
     active = np.zeros((len(heard.speech), labels.max() + 1), np.float32)
     for start, stop, label in zip(blocks.starts, blocks.stops, labels, strict=True):
         active[start:stop, label] = 1
@@ -75,6 +75,8 @@ def _adult_seconds(blocks: Blocks, labels: Indices) -> Floats:
 
 
 def _marked(blocks: Blocks, heard: Heard, marked: Mapping[str, Sequence[Span]]) -> Indices:
+    if len(marked) > MOST_SPEAKERS:
+        raise LoquelaError(f"More than {MOST_SPEAKERS} voices are marked.", "Check that each is spelled one way.")
     labels, middles = np.full(len(blocks.starts), -1), (blocks.starts + blocks.stops) // 2
     for label, spans in enumerate(marked.values()):
         for steps in map(heard.steps, spans):

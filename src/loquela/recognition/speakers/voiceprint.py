@@ -36,7 +36,7 @@ def features(levels: Floats) -> Floats:
     nearby = maximum_filter1d(top, 2 * _NEIGHBOURS + 1, axis=-2)
     floored = np.maximum(levels, nearby - _RANGE_DB)
     shape = floored - floored.mean(axis=-1, keepdims=True)
-    return np.concatenate([shape, np.maximum(top - nearby, -_RANGE_DB) + 15], axis=-1) / np.float32(12)
+    return np.asarray(np.concatenate([shape, np.maximum(top - nearby, -_RANGE_DB) + 15], axis=-1) / 12, np.float32)
 
 
 @cache

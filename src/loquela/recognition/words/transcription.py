@@ -1,5 +1,6 @@
 """The words of a recording: a quick reading of all its speech, and a second one of what went wrong."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -102,7 +103,11 @@ class Transcriber:
 
     def _mend(self, passage: Passage, reading: Reading, language: str) -> Transcribed:
         """A loop is read again with the whole context, and stretches that lack words by themselves: both unprompted."""
-        speech = [shared for stretch in passage.stretches for span in self._speech if (shared := span & stretch)]
+        whole = Span.around(passage.stretches)
+        near = self._speech[
+            max(0, bisect_left(self._speech, whole) - 1) : bisect_left(self._speech, whole.shift(whole.duration))
+        ]
+        speech = [shared for stretch in passage.stretches for span in near if (shared := span & stretch)]
         if not speech:
             return Transcribed([], [], [])
         words, looped = placed(reading, passage, speech)
@@ -118,7 +123,7 @@ class Transcriber:
                 left = [sum(gap.duration for gap in faults.unheard(each, own)) for each in (old, new)]
                 if len(new) > len(old) and left[1] < left[0] and fmean(word.confidence for word in new) >= _CREDIBLE:
                     words = sorted([w for w in words if w.start not in stretch] + new, key=lambda word: word.start)
-        return Transcribed(words, faults.unheard(words, speech), [Span.around(passage.stretches)] * looped)
+        return Transcribed(words, faults.unheard(words, speech), [whole] * looped)
 
     def _read_again(
         self, passage: Passage, speech: list[Span], language: str, *, whole: bool = False

@@ -121,8 +121,10 @@ def _tasks(study: Study, settings: Settings, bare: list[Recording], result: Draf
     for recording in bare:
         try:
             media = source(recording)
-            examples = tuple(Example(source(m.recording), m.speaker, m.span) for m in _marks_for(recording, marks))
-            marked = digest([(e.media.content, e.speaker, e.span) for e in examples]) if examples else ""
+            examples = tuple(
+                Example(source(m.recording), m.speaker, m.span, m.everywhere) for m in _marks_for(recording, marks)
+            )
+            marked = digest([(e.media.content, e.speaker, e.span, e.everywhere) for e in examples]) if examples else ""
             language = language_named(study.language_of(recording) or settings.language)
             code = language.code if language else ""
             origin = Origin(media.content, named, code, settings.speakers, marked, _role(study, recording))

@@ -39,6 +39,7 @@ class Example(Struct, frozen=True):
     media: Source
     speaker: str
     span: Span
+    everywhere: bool
 
 
 class DraftTask(Struct, frozen=True):
@@ -81,7 +82,7 @@ class DraftTask(Struct, frozen=True):
         for example in self.examples:
             if example.media == self.media:
                 marked[example.speaker].append(example.span)
-            else:
+            if example.everywhere:
                 known[example.speaker] = known.get(example.speaker, 0) + self._voice(example)
         return draft(
             Recorded.open(self.media.path),
@@ -97,4 +98,4 @@ class DraftTask(Struct, frozen=True):
         from loquela.recognition.speakers.separation import voice_of
 
         compute = partial(voice_of, Recorded.open(example.media.path), example.span, example.speaker)
-        return CachedMemory(self.store, example.media.content).recall("voice", example.span, Floats, compute)  # type: ignore[arg-type]
+        return CachedMemory(self.store, example.media.content).recall("voice", example.span, Floats, compute)
