@@ -122,6 +122,17 @@ def test_of_two_adults_the_one_who_is_not_the_examiner_is_the_target():
     assert [speaker.target for speaker in name_speakers(voices, [0, 1], {}, None)] == [False, True]
 
 
+def test_a_child_who_is_known_from_other_visits_stays_the_child():
+    voices = [Voice("", 30, 4, np.array([1.0, 0])), Voice("", 30, -3, np.array([0, 1.0]))]
+    speakers = name_speakers(voices, [0, 1], {"Emma": np.array([1.0, 0])}, Role.CHILD)
+    assert speakers == (Speaker("Emma", Role.CHILD), Speaker("ADU", Role.ADULT))
+
+
+def test_the_adult_beside_the_examiner_is_not_measured_as_a_silent_child():
+    voices = [Voice("EXA", 30, -4, np.ones(2)), Voice("", 30, -3, np.ones(2))]
+    assert "participant is a child" in name_speakers(voices, [0, 1], {}, Role.CHILD)[1].doubt
+
+
 @given(arrays(float, (5, 3), elements=st.integers(-5, 5)), arrays(float, 5, elements=st.integers(0, 4)))
 def test_the_best_path_is_the_best_of_all_paths(scores, costs):
     def total(path):

@@ -25,7 +25,7 @@ _OTHER_ADULTS = frozenset("exa examiner e inv investigator interviewer therapist
 
 _EITHER = "A voice could be a child's or an adult's."
 _NOT_APART = "The child's voice could not be told from an adult's throughout."
-_NO_CHILD = "The participant is a child, but the only voice sounds like an adult's."
+_NO_CHILD = "The participant is a child, but the voice to be measured sounds like an adult's."
 _NO_ADULT = "The participant is an adult, but a voice sounds like a child's."
 _EXAMINER = "The only voice heard is the examiner's."
 
@@ -46,15 +46,14 @@ def name_speakers(
 ) -> tuple[Speaker, ...]:
     """`onsets` says when each first speaks, and `participant` what their age makes the person studied."""
     given = _with_known(voices, known)
-    other = [
-        name.casefold() in _OTHER_ADULTS or (name in known and name.casefold() not in _PARTICIPANTS) for name in given
-    ]
-    stated = [
-        0 if adult else 1 if name.casefold() in _CHILDREN else None for name, adult in zip(given, other, strict=True)
-    ]
+    stated = [0 if name in _OTHER_ADULTS else 1 if name in _CHILDREN else None for name in map(str.casefold, given)]
     chances = _child_chances(voices, stated, participant)
     roles = [Role.CHILD if chance > 0.5 else Role.ADULT for chance in chances]
     targets = [name.casefold() in _PARTICIPANTS for name in given]
+    other = [
+        said == 0 or (name in known and role is Role.ADULT and not target)
+        for name, said, role, target in zip(given, stated, roles, targets, strict=True)
+    ]
     if not any(targets) and any(other) and other.count(False) == 1:
         targets = [not adult for adult in other]
 
@@ -64,7 +63,7 @@ def name_speakers(
             return _EXAMINER
         if given[place] and stated[place] is not None:
             return ""
-        if participant not in (None, roles[place]) and (alone or roles[place] is Role.CHILD):
+        if participant not in (None, roles[place]) and (alone or targets[place] or roles[place] is Role.CHILD):
             return _NO_CHILD if participant is Role.CHILD else _NO_ADULT
         childlike = roles[place] is Role.ADULT and voices[place].child_odds > _TYPICAL_ODDS
         if childlike or 1 - _SURE < chances[place] < _SURE:
@@ -76,13 +75,13 @@ def name_speakers(
 
 
 def _with_known(voices: Sequence[Voice], known: Mapping[str, Floats]) -> list[str]:
-    """The voices' names, where each known voice goes to the one most like it that is not clearly a child's."""
+    """The voices' names, where each known voice goes to the one most like it; an examiner's never to a clear child."""
     names = [voice.name for voice in voices]
     likeness = [
         (float(voice.coordinates @ unit(other)), place, name)
         for place, voice in enumerate(voices)
         for name, other in known.items()
-        if voice.child_odds < _TYPICAL_ODDS
+        if voice.child_odds < _TYPICAL_ODDS or name.casefold() not in _OTHER_ADULTS
     ]
     for alike, place, name in sorted(likeness, reverse=True):
         if alike >= SAME_VOICE and not names[place] and name not in names:
