@@ -70,7 +70,9 @@ def walk(page: Page) -> None:
     page.get_by_role("button", name="Tense or verb form").click()
     page.wait_for_selector(".chip")
     page.wait_for_selector(".morph")
+    page.set_viewport_size({"width": 1280, "height": 860})
     shoot(page, "annotate")
+    page.set_viewport_size({"width": 1280, "height": 800})
 
     page.get_by_role("link", name="Results").click()
     page.get_by_role("button", name="Run the analysis").click()
