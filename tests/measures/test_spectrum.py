@@ -59,6 +59,14 @@ def test_energy_changes_at_each_time_scale(measure):
     assert changes == pytest.approx([0.1, 0.5, 2], abs=0.04)
 
 
+def test_a_louder_second_recording_adds_no_variation(analyze):
+    files = {"a.wav": wav(said([A, I, U])), "b.wav": wav(0.1 * said([A, I, U]))}
+    analysis = analyze(files | {"recordings.csv": "file,participant\na.wav,P\nb.wav,P\n"}, **ALONE)
+    assert analysis.by_participant.log_energy_sd_db[0] == pytest.approx(
+        analysis.by_recording.log_energy_sd_db[0], rel=0.05
+    )
+
+
 def test_bands_that_a_telephone_lacks_are_missing(analyze):
     analysis = analyze({"a.wav": wav(sound(said([A] * 3)).resampled(8000).samples, rate=8000)}, **ALONE)
     row = analysis.by_recording.iloc[0]

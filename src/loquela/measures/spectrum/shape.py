@@ -51,11 +51,13 @@ def observe(sample: Sample) -> tuple[Shape | Missing, dict[str, Column]]:
 
 
 def pool(samples: Sequence[Shape]) -> dict[str, Value]:
-    """All the samples' frames together."""
-    count, total, squares = np.sum([sample.sums for sample in samples], axis=0)
-    count = np.where(count >= _FEWEST_FRAMES, count, np.nan)
-    spread = np.sqrt(np.maximum(0, squares - total**2 / count) / (count - 1))
-    statistics = np.column_stack([total / count, spread]).ravel().tolist()
+    """All the samples' frames together. Spreads are within samples, so that a change of microphone adds nothing."""
+    counts, totals, squares = np.transpose([sample.sums for sample in samples], (1, 0, 2))
+    count = np.where(counts.sum(axis=0) >= _FEWEST_FRAMES, counts.sum(axis=0), np.nan)
+    within = np.maximum(0, squares - totals**2 / np.maximum(1, counts)).sum(axis=0)
+    freedom = count - (counts > 0).sum(axis=0)
+    spread = np.sqrt(within / np.where(freedom > 0, freedom, np.nan))
+    statistics = np.column_stack([totals.sum(axis=0) / count, spread]).ravel().tolist()
     values: dict[str, Value] = {
         measure.name: value if value == value else _TOO_SHORT
         for measure, value in zip(OF_CONTOURS, statistics, strict=True)

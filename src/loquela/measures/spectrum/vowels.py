@@ -18,8 +18,8 @@ from loquela.measures.spectrum.formants import area
 CORNERS = {"i": ("i", "iː"), "a": ("ɑ", "a", "aː"), "u": ("u", "uː")}
 
 _PLAIN_VOWELS = frozenset("i iː ɪ e eː ɛ ɛː æ a aː ɑ ɔ o oː ʊ u uː ʌ ɯ y yː ʏ ø øː œ".split())
-_REDUCING = ("en", "de")
-"""The languages whose unstressed vowels are reduced, and so left out."""
+_REDUCING = ("en", "de", "gsw", "")
+"""The languages whose unstressed vowels are reduced, and so left out. An unknown one is aligned as English."""
 _ENGLISH_R = frozenset("ɹ ɝ ɚ".split())
 _FEWEST_TOKENS, _FEWEST_FRAMES, _FEWEST_VOWELS = 3, 3, 3
 _R_NAME = "r_f3_f2_hz"
