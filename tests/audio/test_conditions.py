@@ -31,6 +31,11 @@ def test_what_a_recording_does_not_show_is_unknown(samples):
     assert (found.snr_db, found.reverberation_s, found.clarity_db, found.hum_hz) == (None,) * 4
 
 
+def test_a_hoarse_stretch_in_a_vowel_is_not_the_rooms_noise():
+    clear = voice(seconds=1.5)
+    assert conditions(np.concatenate([clear, noise(1.2, 0.8 * clear.std()), clear])).snr_db is None
+
+
 def test_reverberation():
     rooms = [reverberate(read_aloud(), np.random.default_rng(0), rt60_s=time).samples for time in (0.35, 0.8)]
     dry, small, large = (conditions(samples + noise(16, 2e-4)) for samples in (read_aloud().samples, *rooms))

@@ -18,6 +18,7 @@ _CLEAR_OF_VOICE = 5
 _FEWEST_PAUSE_FRAMES = 10
 _VOICE_DB = 28
 _STEADY_DB = 6
+_HOARSE_DB = 5
 _HUM_WINDOW = np.hanning(RATE // 4).astype(np.float32)
 _HUM_STEP_HZ = 2
 _HUM_REACH = 12
@@ -105,6 +106,9 @@ def _noise_level(everywhere: Floats, pauses: Mask) -> float | None:
         return None
     # In a short clip the only "pause" may be a long /s/, which some closure undercuts.
     if len(levels) < FRAMES_PER_SECOND and floor > np.quantile(everywhere[2:-2], 0.01) + _STEADY_DB:
+        return None
+    # In a vowel that fills its file it may be a stretch too hoarse to track, which is as loud as some of the voice.
+    if not (pauses[0] or pauses[-1]) and floor > np.quantile(everywhere[~pauses], 0.25) - _HOARSE_DB:
         return None
     return float(10 * np.log10(np.mean(10 ** (levels[np.abs(levels - floor) < _STEADY_DB] / 10))))
 

@@ -33,8 +33,8 @@ CLIPPED = Missing(
 _TOO_SHORT = Missing(f"The sound is too short: the minimum length is {MINIMUM}.", "Record a longer sample.")
 _SILENT = Missing("The recording is silent where this speaker should be heard.", "Check the file and the times.")
 _UNVOICED = Missing(
-    f"No voice was found, or too little: the minimum length is {MINIMUM}.",
-    "Listen to the recording: it may be whispered, too short, or only noise.",
+    f"The sound is whispered, only noise, or too briefly voiced: the minimum length is {MINIMUM}.",
+    "Listen to the recording, and record the speaker's ordinary voice for longer.",
 )
 _WHISPERED = Missing(
     "Hardly any of the sound is voiced: it is whispered, or lost in noise.", "Record the speaker's ordinary voice."
