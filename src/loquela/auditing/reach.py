@@ -6,11 +6,15 @@ from typing import Any
 from loquela.measures.declaration import Measure, Part
 
 STEADY = frozenset(
-    """
-    f0_median_hz f0_median_st speaking_rate_syll_per_s
-    """.split()
+    [
+        f"f0_{statistic}_{unit}"
+        for statistic in ("mean", "median", "p10", "p25", "p75", "p90", "iqr")
+        for unit in ("hz", "st")
+    ]
+    + "speaking_rate_syll_per_s articulation_rate_syll_per_s articulation_rate_phones_per_s internal_pause_pct".split()
+    + "internal_pause_duration_mean_ms nuclei_total_s nuclei_speaking_s".split()
 )
-"""Measures of the sound that hum, rooms and codecs hardly move: see `benchmarks/channel_reach.py`."""
+"""Measures of the sound that no simulated hum, room, noise or codec moved by over 0.15 SD between speakers."""
 
 _OF_LEVEL = re.compile(r"intensity_(mean|median|min|max|p\d+)_db|log_energy_mean_db")
 
