@@ -1,5 +1,5 @@
 #!/bin/sh
-# make.sh DATA WORK: make the pitch tracker's weights, in about half an hour of one core and with 3 GB under WORK.
+# make.sh DATA WORK: make the pitch tracker's weights, in about 15 minutes of one core and with 2 GB under WORK.
 # TORCH names a Python that has PyTorch, if the project's has not.
 set -eu
 data=$1 work=$2 here=$(dirname "$0")
@@ -17,6 +17,4 @@ python "$here/speech.py" "$data" "$work" --teacher
 examples check2 120 2 --held-out --real 0.8 --clean 0.1
 examples second 2400 3 --real 0.8 --clean 0.1
 examples plain 1000 4 --plain
-examples third 1600 5 --real 0.9 --clean 0.05
 train "$work/check2" "$work/second" "$work/plain" "$work/first" --steps 7000 --rate 0.006 --start "$weights"
-train "$work/check2" "$work/second" "$work/third" "$work/plain" --steps 8500 --rate 0.005 --start "$weights"

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # These three repeat the package's constants, as it need not be installed beside PyTorch.
-DILATIONS = (1, 2, 5, 12, 1, 3, 1)
+DILATIONS = (1, 2, 5, 12, 1)
 OFFSETS = 11
 OFFSET_UNIT = 0.03
 
@@ -92,8 +92,7 @@ def main() -> None:
     check = draw([held_out], np.random.default_rng(0), 400)
     network = Network(check[0].shape[-1], check[2].shape[-1])
     if options.start:
-        start = {name: torch.tensor(array) for name, array in np.load(options.start).items()}
-        network.load_state_dict({name: 0.1 * fresh for name, fresh in network.state_dict().items()} | start)
+        network.load_state_dict({name: torch.tensor(array) for name, array in np.load(options.start).items()})
     # Muon reaches a given loss in far fewer steps than Adam, but is only for the matrices of hidden layers.
     hidden = [weight for weight in network.parameters() if weight.ndim == 2 and len(weight) >= EMBEDDING]
     rest = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]

@@ -7,8 +7,10 @@ from loquela.audio.pitch.kernels import CANDIDATES, best_path
 from loquela.audio.pitch.network import Verdict, judge
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
 
-_PIECE_S = 30
+_PIECE_S = 64
 _MARGIN_S = 2
+_JUMP_COST, _SWITCH_COST = 4.0, 1.2
+"""In log odds: of a jump by an octave, and of starting or stopping to voice."""
 
 
 def track_pitch(sound: Sound) -> Floats:
@@ -32,9 +34,9 @@ def weigh(sound: Sound) -> Verdict:
     return judge(gather(sound))
 
 
-def decode(verdict: Verdict, *, jump_cost: float = 4.0, switch_cost: float = 1.2) -> Floats:
-    """The likeliest track. A jump costs `jump_cost` an octave, and voicing `switch_cost` to start or stop."""
+def decode(verdict: Verdict) -> Floats:
+    """The likeliest track."""
     best = verdict.scores.max(axis=1, keepdims=True)
     gains = np.where(verdict.pitches > 0, verdict.voicing[:, None] + verdict.scores - best, np.float32(-1e4))
-    states = best_path(np.log2(np.maximum(verdict.pitches, 1)), np.ascontiguousarray(gains), jump_cost, switch_cost)
+    states = best_path(np.log2(np.maximum(verdict.pitches, 1)), np.ascontiguousarray(gains), _JUMP_COST, _SWITCH_COST)
     return np.where(states < CANDIDATES, verdict.pitches[np.arange(len(states)), states % CANDIDATES], np.nan)
