@@ -15,7 +15,7 @@ from loquela.audio.sound import RATE, Sound
 from loquela.measures.intonation import slam
 
 sys.path.append(str(Path(__file__).parents[1] / "training/slam"))
-from speakers import KISS_HIGH, KISS_LOW, Speaker, outlines
+from synthesise import KISS_HIGH, KISS_LOW, Speaker, outlines
 
 NAMES = ["phrase start", "inflection", "phrase end", "initial accent", "medial accent", "final accent"]
 ROOM = Setup(rt60_s=0.4, direct_db=3, noises=(("pink", 20),))

@@ -145,6 +145,19 @@ def test_a_participants_frames_are_pooled(analyze):
     assert (row.f0_median_hz, row.f0_mean_hz) == hertz((200, 225))
 
 
+def test_a_change_of_gain_between_visits_is_no_variation(analyze):
+    swell, lines = vowel(300, 3) * np.geomspace(0.2, 1, 48_000), chat("CHI: a . 0-1", "CHI: b . 1-2", "CHI: c . 2-3")
+    files = {"P1_a.wav": wav(swell), "P1_b.wav": wav(swell / 10), "P1_a.cha": lines, "P1_b.cha": lines}
+    analysis = analyze(files | {"participants.csv": "participant\nP1"})
+    for name in ("intensity_mean_db", "intensity_sd_db", "intensity_mean_db_utt_mad"):
+        assert analysis.by_participant[name][0] == pytest.approx(analysis.by_recording[name].mean(), abs=0.05)
+
+
+def test_a_mans_own_peak_stays_beside_a_woman(measure):
+    sound = wav(vowel(110, 3), silence(0.2), vowel(175, 0.3), silence(0.2), vowel(250, 2))
+    assert measure({"a.wav": sound, "a.cha": chat("CHI: a . 0-3.6", "EXA: b . 3.6-5.7")}).f0_max_hz > 170
+
+
 def test_times_past_the_end_of_the_recording_are_named(analyze):
     analysis = analyze({"a.wav": TURNS, "a.cha": chat("CHI: a . 60-61")})
     assert pd.isna(analysis.by_recording.f0_median_hz[0])

@@ -1,4 +1,4 @@
-"""Train the network of `loquela.measures.intonation.slam` on what `speakers.py` made. Needs PyTorch.
+"""Train the network of `loquela.measures.intonation.slam` on what `synthesise.py` made. Needs PyTorch.
 
 python training/slam/train.py SPEAKERS.npz OUT.npz
 """

@@ -25,6 +25,8 @@ HISTOGRAM_EDGES_HZ = np.arange(-305, 506, 10)
 """Relative to the speaker's mean."""
 
 _EXCERPT_FRAMES = 12 * FRAMES_PER_SECOND
+_LEVELS = {f"intensity_{key}_db" for key in ("mean", "median", "min", "max", "p10", "p25", "p75", "p90")}
+_IS_LEVEL = np.array([measure.name in _LEVELS for measure in PER_UTTERANCE])
 _FEWEST_FRAMES = 5
 _FEWEST_UTTERANCES = 3
 
@@ -100,9 +102,15 @@ def _of_frames(pitch: Floats, intensity: Floats) -> dict[str, float]:
 
 
 def pool(samples: Sequence[Contours]) -> dict[str, Value]:
-    """Statistics of all the samples' frames together, and of all their utterances together."""
-    values = _of_frames(np.concatenate([s.pitch for s in samples]), np.concatenate([s.intensity for s in samples]))
-    rows = [row for sample in samples for row in sample.utterances]
+    """Statistics of all the samples' frames together, and of all their utterances together.
+
+    Each sample's intensity is first moved to the mean of all, or a change of gain between visits would count as spread.
+    """
+    common = np.concatenate([sample.intensity for sample in samples]).mean(dtype=np.float64)
+    shifts = [(sample, float(common - sample.intensity.mean(dtype=np.float64))) for sample in samples]
+    intensity = np.concatenate([sample.intensity + shift for sample, shift in shifts])
+    values = _of_frames(np.concatenate([sample.pitch for sample in samples]), intensity)
+    rows = [row + shift * _IS_LEVEL for sample, shift in shifts for row in sample.utterances]
     pooled: dict[str, Value] = {"prosody_utterances": len(rows)}
     if len(rows) < _FEWEST_UTTERANCES:
         pooled |= dict.fromkeys(OVER_UTTERANCES, _FEW_UTTERANCES)

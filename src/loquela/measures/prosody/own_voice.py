@@ -22,6 +22,8 @@ _BORDERS_HZ = np.geomspace(150, 260, 20)
 """Where a man's voice may end and a woman's or child's begin."""
 _SEMITONE = 2 ** (1 / 12)
 _VOICES_APART = _SEMITONE**9
+_CORE = _SEMITONE**3
+_MORE_THAN_A_TAIL = 0.03
 _FEWEST_OTHER_FRAMES = 50
 
 
@@ -60,7 +62,7 @@ def _another_voice(pitch: Floats, runs: Frames, rest: Floats) -> NDArray[np.bool
     """Where loose times have let in a man's voice with a woman's or a child's, or the other way round.
 
     The recording's pitch must fall into two clear heaps. The other person's is the one that holds much of the `rest`
-    of the recording, and plainly less of this speaker's time.
+    of the recording, and plainly less of this speaker's time. Only runs that reach its core are theirs.
     """
     nothing = np.zeros(len(pitch), bool)
     if len(rest) < _FEWEST_OTHER_FRAMES:
@@ -77,9 +79,13 @@ def _another_voice(pitch: Floats, runs: Frames, rest: Floats) -> NDArray[np.bool
         return nothing
     if 2 * crowding.min() > min(near(heap[:: 1 + len(heap) // 100]).max() for heap in heaps):
         return nothing
-    high = (np.bincount(runs, pitch > border) > np.bincount(runs) / 2)[runs]
-    own_share, rest_share = high.mean(), np.mean(rest > border)
+    own_share, rest_share = np.mean(pitch > border), np.mean(rest > border)
+    means = (np.bincount(runs, pitch) / np.bincount(runs))[runs]
     # Men seldom speak high for long, so a smaller share is enough to show that the high voice is the speaker's.
     if rest_share < 0.5 and own_share > max(1 / 3, rest_share + 0.1):
-        return ~high
-    return high if rest_share > 1 / 3 and own_share < min(0.5, rest_share - 0.1) else nothing
+        theirs = means < min(border, np.median(heaps[0]) * _CORE)
+    elif rest_share > 1 / 3 and own_share < min(0.5, rest_share - 0.1):
+        theirs = means > max(border, np.median(heaps[1]) / _CORE)
+    else:
+        return nothing
+    return theirs if _MORE_THAN_A_TAIL <= theirs.mean() < 1 else nothing

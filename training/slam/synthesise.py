@@ -1,6 +1,6 @@
 """Synthetic speakers whose statements follow the Simplified Linear Alignment Model, as examples for `train.py`.
 
-python training/slam/speakers.py OUT.npz COUNT SEED
+python training/slam/synthesise.py OUT.npz COUNT SEED
 """
 
 import argparse
