@@ -7,7 +7,7 @@ from scipy import stats
 
 import loquela
 
-STUDIES, FAMILY, MODELS = 4000, 10, 1000
+STUDIES, FAMILY, MODELS = 4000, 10, 4000
 CASES = {
     "20 and 20, normal": ([20, 20], [60, 60], False),
     "7 and 13, normal": ([7, 13], [60, 60], False),
@@ -35,11 +35,13 @@ def rates(random, *case):
     child, group, values = simulate(random, *case, STUDIES)
     families = {f"f{start}": [f"m{start + n}" for n in range(FAMILY)] for start in range(0, STUDIES, FAMILY)}
     result = loquela.compare(table_of(child, group, values), group="group", permutations=999, families=families)
+    welch = loquela.compare(result.participants, group="group", test="welch", permutations=0, bootstraps=0)
     pairs = result.comparisons
     rows = stats.f_oneway(*(values[group == one] for one in set(group))).pvalue
     tests = [
         rows,
         result.tests["p"],
+        welch.tests["p"],
         result.tests["p_permutation"],
         *result.families[["p_permutation", "p_manova"]].values.T,
     ]
@@ -49,7 +51,7 @@ def rates(random, *case):
 def main():
     random = np.random.default_rng(0)
     rows = [[name, *(f"{100 * rate:.1f}" for rate in rates(random, *case))] for name, case in CASES.items()]
-    heading = ["Rows as independent", "Default test", "Monte Carlo", "Family, Monte Carlo", "Family, MANOVA"]
+    heading = ["Rows as independent", "Default test", "Welch", "Monte Carlo", "Family, Monte Carlo", "Family, MANOVA"]
     print_table(["% with p < 0.05", *heading, "Interval of d misses 0"], rows)
     tables = (table_of(*simulate(random, *CASES["7 and 13, normal"], 1)) for _ in range(MODELS))
     p = np.array([loquela.mixed(table, "m0 ~ group + (1 | child)").fixed["p"][1] for table in tables])
