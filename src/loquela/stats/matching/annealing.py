@@ -6,7 +6,7 @@ from loquela.stats.matching.evaluator import Evaluator
 from loquela.stats.matching.problem import Counts, Keep
 
 _NANOSECONDS = 6e8
-"""The work for one attempt on 100 participants, by the evaluator's estimate. It grows with the root of their number."""
+"""The work for one attempt on 100 participants, by the evaluator's estimate. It grows slowly with their number."""
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 6000
 """Bounds on the steps of one attempt, for each participant."""
 _NEAR, _FAR = (0.05, 0.005), (0.22, 0.025)
@@ -18,7 +18,7 @@ class Annealer:
     def __init__(self, evaluator: Evaluator, *, effort: float = 1) -> None:
         self.evaluator, self.problem = evaluator, evaluator.problem
         people = max(len(evaluator.free), 1)
-        steps = _NANOSECONDS * np.sqrt(people / 100) / evaluator.cost
+        steps = _NANOSECONDS * (people / 100) ** 0.2 / evaluator.cost
         self.steps = effort * np.clip(steps, _FEWEST_SWEEPS * people, _MOST_SWEEPS * people)
         self.closest, self._least = np.ones(len(self.problem.group), bool), np.inf
 

@@ -10,16 +10,17 @@ from loquela.stats.balance import EXACT_KS_UP_TO, Kind
 from loquela.stats.describe import Array
 from loquela.stats.distributions import anderson_darling_sf
 from loquela.stats.matching import walks
-from loquela.stats.matching.problem import Counts, Keep, Matching
+from loquela.stats.matching.problem import Counts, Keep, Matching, Test
 from loquela.stats.matching.statistics import DF_STEPS, STEPS, Sums
 
-_MARGINS = {Kind.anderson_darling: 0.0004}
-"""R interpolates its Anderson-Darling p from a table, and is this far at most from the limit law."""
-_ROUNDING = 0.00002
-"""The margin for the other tests, which covers the error of our own tables."""
 _STEPS_AT_ONCE = 2**14
 _SUBSETS_AT_ONCE = 2**18
 _LISTED_AT_ONCE = 2**12
+
+
+def _margin(test: Test) -> float:
+    """What covers the error of our own tables, and of the one from which R interpolates its Anderson-Darling p."""
+    return 0.00002 if test.kind is not Kind.anderson_darling else 0.0004 if test.alpha <= 0.5 else 0.0012
 
 
 def _scores(sf: Callable[[Array], Array]) -> Array:
@@ -63,7 +64,7 @@ class Evaluator:
         self.matches: dict[bytes, tuple[tuple[float, ...], float, Keep]] = {}
         """The matches seen so far that have the best rank, each with that rank and its smallest p / alpha."""
         tests = sorted(problem.tests, key=lambda test: test.kind)
-        self.needed = np.array([test.alpha + _MARGINS.get(test.kind, _ROUNDING) for test in tests])
+        self.needed = np.array([test.alpha + _margin(test) for test in tests])
         people, groups = len(problem.group), len(problem.most)
         found = [np.unique(np.nan_to_num(row, nan=np.nanmin(row)), return_inverse=True) for row in problem.values]
         value = np.zeros((len(found), max(len(levels) for levels, _ in found)))

@@ -89,7 +89,8 @@ def look_ahead(evaluator: Evaluator, steps: int, *, by_votes: bool, effort: floa
             sets = _highest(evaluator, keep, [np.array([one]) for one, n in votes.items() if n == max(votes.values())])
         while len(sets[0]) > 1:
             sets = _highest(evaluator, keep, [np.delete(one, place) for one in sets for place in range(len(one))])
-        keep = without(keep, sets[evaluator.random.integers(len(sets)) if steps > 1 else 0])
+        options = [without(keep, one) for one in (evaluator.random.permutation(sets) if steps > 1 else sets)]
+        keep = min(options, key=lambda option: evaluator.problem.rank(evaluator.problem.losses(option)))
     return None
 
 
