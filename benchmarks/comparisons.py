@@ -15,7 +15,7 @@ import loquela
 from loquela.formats.frames import read_frame
 from loquela.stats.groups.manova import fifty_fifty
 from loquela.stats.groups.monte_carlo import permutation_test
-from loquela.stats.groups.sample import Sample
+from loquela.stats.groups.sample import Sample, basis
 
 
 def dunn(folder):
@@ -33,7 +33,7 @@ def dunn(folder):
 
 
 def manova(folder):
-    """Each term is adjusted for those that do not contain it."""
+    """Each term is adjusted for those that do not contain it, and what the others add is kept out of the error."""
     data, expected = pd.read_csv(folder / "dressing.csv"), json.loads((folder / "dressing.expected.json").read_text())
     for block in ("visc", "rheo", "pvol"):
         rows = data.dropna(subset=list(data.filter(regex=f"^{block}")))
@@ -44,10 +44,13 @@ def manova(folder):
         values, errors = rows.filter(regex=f"^{block}").to_numpy(float), []
         for row in expected[block]["table"][1:-1]:
             others = np.hstack([np.ones((len(rows), 1)), *(x for name, x in terms.items() if row["term"] not in name)])
+            if containing := [x for name, x in terms.items() if row["term"] in name and name != row["term"]]:
+                so_far = basis(np.hstack([others, terms[row["term"]]]))
+                others = np.hstack([others, *(x - so_far @ (so_far.T @ x) for x in containing)])
             found = fifty_fifty(values, terms[row["term"]], others, standardise=block != "pvol")
             assert (found.components, found.buffers) == (row["nPC"], row["nBu"])
             errors.append(abs(found.p / row["p"] - 1))
-        yield [f"50-50 MANOVA, {values.shape[1]} responses", f"{max(errors):.0e}"]
+        yield [f"50-50 MANOVA, {block} ({values.shape[1]} columns)", f"{max(errors):.0e}"]
 
 
 def seconds(job, times=2):

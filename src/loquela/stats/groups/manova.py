@@ -28,12 +28,15 @@ def fifty_fifty(values: Array, tested: Array, adjusted_for: Array, *, standardis
     """
     nuisance = basis(adjusted_for)
     hypothesis = basis(tested - nuisance @ (nuisance.T @ tested))
-    scaled = values / values.std(axis=0) if standardise else values
-    directions, sizes, _ = np.linalg.svd(scaled - nuisance @ (nuisance.T @ scaled), full_matrices=False)
+    left = values - nuisance @ (nuisance.T @ values)
+    lengths = np.linalg.norm(left, axis=0)
+    varying = lengths > 1e-11 * np.linalg.norm(values, axis=0)
+    left = left[:, varying] / (lengths[varying] if standardise else 1)
     df, dimensions = hypothesis.shape[1], len(values) - nuisance.shape[1]
-    spare, available = dimensions - df - _SPARE_DF, min(dimensions, values.shape[1])
-    if not df or spare < 1 or sizes[0] <= 1e-9 * np.abs(scaled).max():
+    spare, available = dimensions - df - _SPARE_DF, min(dimensions, left.shape[1])
+    if not df or spare < 1 or not available:
         return None
+    directions, sizes, _ = np.linalg.svd(left, full_matrices=False)
     held, count = np.cumsum(sizes**2) / (sizes**2).sum(), 1
     # With few measures the rest of the variance is counted up, as though every dimension had its falling share.
     shares = 1 / np.arange(1, dimensions + 1)
@@ -42,7 +45,7 @@ def fifty_fifty(values: Array, tested: Array, adjusted_for: Array, *, standardis
         if held[count - 1] / (held[count - 1] + rest) >= (0.9 if count == 1 else 0.5):
             break
         count += 1
-    rank = int((sizes > sizes[0] * max(values.shape) * 1e-12).sum())
+    rank = int((sizes > sizes[0] * max(left.shape) * 1e-12).sum())
     buffers = max(0, min(min(available, rank) - count, (spare - count) // 2))
     aside = directions[:, count : count + buffers]
     cosines = np.linalg.svd(directions[:, :count].T @ basis(hypothesis - aside @ (aside.T @ hypothesis)))[1]
