@@ -39,14 +39,14 @@ def reference_tables(folder):
         options, expected = options_of(path), json.loads(path.with_suffix(".expected.json").read_text())
         loquela.match(path, **options, effort=0.01)  # imports, and compiles on a first run
         for alpha, known in expected["by_alpha"].items():
-            runs = [timed(loquela.match, path, **options, alpha=float(alpha), seed=seed) for seed in range(5)]
+            runs = [timed(loquela.match, path, **options, alpha=float(alpha), seed=seed) for seed in range(10)]
             counts = sorted({int(result.sizes["dropped"].sum()) for result, _ in runs})
             theirs = min((run["n_excluded"] for run in known["ldamatch"] if "n_excluded" in run), default="–")
             seconds = f"{np.median([span for _, span in runs]):.2f}"
             best = known["best_known"]["n_excluded"]
             rows.append([path.stem, alpha, best, theirs, ", ".join(map(str, counts)), runs[0][0].proven, seconds])
         others.append([path.stem, *(dropped(path, **options, method=method) for method in METHODS)])
-    print_table(["Table", "alpha", "Best known", "ldamatch's best", "Loquela, 5 seeds", "Proven", "Seconds"], rows)
+    print_table(["Table", "alpha", "Best known", "ldamatch's best", "Loquela, 10 seeds", "Proven", "Seconds"], rows)
     print_table(["Dropped at 0.2", *METHODS], others)
 
 

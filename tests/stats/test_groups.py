@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from scipy import stats
+from sklearn.metrics import pairwise_distances, silhouette_score
 from statsmodels.multivariate.manova import MANOVA
 from statsmodels.stats.oneway import anova_oneway
 
@@ -12,7 +13,7 @@ from loquela.stats.groups.effects import effect_sizes
 from loquela.stats.groups.manova import fifty_fifty
 from loquela.stats.groups.monte_carlo import permutation_test
 from loquela.stats.groups.sample import Sample
-from loquela.stats.groups.subgroups import find_subgroups
+from loquela.stats.groups.subgroups import find_subgroups, silhouette_of
 
 GROUP = np.repeat([0, 1, 2], [9, 14, 20])
 RANDOM = np.random.default_rng(0)
@@ -114,6 +115,11 @@ def test_fifty_fifty_with_more_measures_than_participants():
 def test_spearman_against_scipy():
     n, rho, p = spearman(VALUES, AGE.round())
     assert (n[1], rho[1], p[1]) == pytest.approx((40, *stats.spearmanr(VALUES[:, 1], AGE.round(), nan_policy="omit")))
+
+
+def test_the_silhouette_against_scikit_learn():
+    points, cut = np.c_[AGE, VALUES[:, 0] - 1e4], np.r_[3, GROUP[1:]]
+    assert silhouette_of(pairwise_distances(points), cut) == pytest.approx(silhouette_score(points, cut))
 
 
 def test_subgroups_are_found_where_they_are_and_not_elsewhere():

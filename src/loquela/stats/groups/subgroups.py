@@ -49,14 +49,21 @@ def _cuts(points: Array, counts: list[int]) -> list[Indices]:
     return [fcluster(tree, count, "maxclust") - 1 for count in counts]
 
 
-def _best_cut(points: Array) -> tuple[float, Indices]:
-    from sklearn.metrics import pairwise_distances, silhouette_score
+def silhouette_of(distances: Array, cut: Indices) -> float:
+    """Rousseeuw's mean silhouette. scikit-learn's spends most of its time on checks, and hundreds are needed."""
+    members = np.eye(cut.max() + 1, dtype=bool)[cut]
+    sums, sizes = distances @ members, members.sum(axis=0)
+    own, nearest = sums[members] / (sizes[cut] - 1).clip(1), np.where(members, np.inf, sums / sizes).min(axis=1)
+    return float(np.mean((sizes[cut] > 1) * (nearest - own) / np.maximum(own, nearest).clip(1e-300)))
 
-    distances = pairwise_distances(points)
+
+def _best_cut(points: Array) -> tuple[float, Indices]:
+    from scipy.spatial.distance import cdist
+
+    distances = cdist(points, points)
     cuts = _cuts(points, list(range(2, min(_MOST_CLUSTERS, len(points) // 5) + 1)))
     cuts = [cut for cut in cuts if np.bincount(cut).min() >= _SMALLEST_CLUSTER] or cuts[:1]
-    scored = [(float(silhouette_score(distances, cut, metric="precomputed")), cut) for cut in cuts]
-    return max(scored, key=lambda pair: pair[0])
+    return max(((silhouette_of(distances, cut), cut) for cut in cuts), key=lambda pair: pair[0])
 
 
 def find_subgroups(values: Array, *, seed: int = 0) -> Clustering:

@@ -9,9 +9,11 @@ _NANOSECONDS = 6e8
 """The work for one attempt on 100 participants, by the evaluator's estimate. It grows slowly with their number."""
 _FEWEST_SWEEPS, _MOST_SWEEPS = 10, 6000
 """Bounds on the steps of one attempt, for each participant."""
-_NEAR, _FAR = (0.05, 0.005), (0.22, 0.025)
+_NEAR, _FAR, _AFRESH = (0.05, 0.005), (0.22, 0.025), (0.4, 0.04)
 """The first and last temperatures of a run, in units of what one participant typically does to a score."""
 _RUNS = ((0.02, _NEAR), (0.08, _NEAR), *[(0.12, _FAR)] * 6, (0.18, _NEAR))
+_LAST_RUNS, _FEW_PEOPLE = ((0.11, _AFRESH), (0.11, _FAR)) * 7, 400
+"""More runs for the last participant to be saved, where there are so few that they cost little."""
 
 
 class Annealer:
@@ -22,9 +24,11 @@ class Annealer:
         self.steps = effort * np.clip(steps, _FEWEST_SWEEPS * people, _MOST_SWEEPS * people)
         self.closest, self._least = np.ones(len(self.problem.group), bool), np.inf
 
-    def attempt(self, keep: Keep, total: int, most: Counts, share: float, ratio: float = 1) -> Keep | None:
+    def attempt(
+        self, keep: Keep, total: int, most: Counts, share: float, ratio: float = 1, *, last: bool = False
+    ) -> Keep | None:
         """A short run near `keep`, then longer and hotter ones that may end anywhere."""
-        for part, heat in _RUNS:
+        for part, heat in _RUNS + _LAST_RUNS * (last and len(self.evaluator.free) <= _FEW_PEOPLE):
             steps = int(part * share * self.steps) + 20
             keep, left = self.evaluator.anneal(keep, total=total, most=most, steps=steps, heat=heat, ratio=ratio)
             if not left:
@@ -52,7 +56,7 @@ class Annealer:
             self.evaluator.offer(keep)
             if (total := int((~keep).sum()) - stride) < 0 and stride == 1:
                 return
-            better = self.attempt(keep, max(total, 0), self.problem.most, 1 if stride == 1 else 0.1)
+            better = self.attempt(keep, max(total, 0), self.problem.most, 1 if stride == 1 else 0.1, last=stride == 1)
             keep, stride = (keep, stride // 2) if better is None else (better, stride)
 
     def share_losses(self) -> None:
