@@ -102,7 +102,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", choices=("test", "tune"), default="test", help="of speechocean762's speakers")
-    parser.add_argument("--model", default="base")
+    parser.add_argument("--model", default="tiny")
     arguments = parser.parse_args()
     everything = list(cases(arguments.data, arguments.part))
     evaluate((case, hear(Recorded.of(case.sound))) for case in everything)

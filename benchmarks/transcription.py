@@ -42,14 +42,14 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default="base")
-    parser.add_argument("--every", type=int, default=1, help="take every Nth clip")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth clip of the larger sets")
     parser.add_argument("--detect", action="store_true", help="tell neither the language")
     arguments = parser.parse_args()
     readers, sets, rows = [ours(arguments.model), peer(arguments.model)], word_sets(arguments.data), []
     for read in readers:
         run(read, sets["EmoDB"][1][:1], "de")
     for name, (language, clips) in sets.items():
-        clips = clips[:: arguments.every]
+        clips = clips[:: arguments.every if len(clips) > 20 else 1]
         references = [text for _, text in clips]
         (texts, seconds), (peer_texts, peer_seconds) = (
             run(r, clips, "" if arguments.detect else language) for r in readers

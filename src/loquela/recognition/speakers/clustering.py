@@ -21,9 +21,10 @@ _SHARPNESS = 50.0
 _ROUNDS = 3
 _APART = 0.42
 _BRIEF_S = 0.5
+_ONE_CHILD_BONUS = 0.08
 _LIKENESS_NOISE = 0.05
 _LABELS_WEIGHT = 0.25
-_SLIVER_S, _SLIVER, _SLIVER_BONUS = 2.5, 0.04, 0.25
+_SLIVER_S, _SLIVER, _SLIVER_BONUS = 4.0, 0.04, 0.25
 
 
 def unit(rows: Floats) -> Floats:
@@ -91,11 +92,14 @@ def distances(blocks: Blocks, labels: Indices) -> Floats:
     """One minus the cosine between each two voices, less what chance gives to voices that are heard briefly.
 
     A sliver of a recording that has the same role as a larger voice is more likely its laugh or whisper than a visitor.
+    Two that are equally like a child are more likely one.
     """
     voices, seconds = unit(blocks.totals(labels)), blocks.seconds_of(labels) + 1e-3
     chance = np.sqrt(1 + _BRIEF_S / seconds)
     apart = 2 - (1 + voices @ voices.T) * np.outer(chance, chance)
-    child, slight = blocks.totals(labels, blocks.child_odds) > 0, seconds < max(_SLIVER_S, _SLIVER * seconds.sum())
+    odds, slight = blocks.totals(labels, blocks.child_odds) / seconds, seconds < max(_SLIVER_S, _SLIVER * seconds.sum())
+    child = odds > 0
+    apart -= _ONE_CHILD_BONUS * (np.outer(child, child) & (np.abs(np.subtract.outer(odds, odds)) < 1))
     alike = np.equal.outer(child, child) & np.logical_or.outer(slight, slight)
     return np.asarray(apart + _LABELS_WEIGHT * (0.7 - _togetherness(blocks, labels)) - _SLIVER_BONUS * alike)
 

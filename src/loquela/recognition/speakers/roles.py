@@ -102,6 +102,7 @@ def _child_chances(voices: Sequence[Voice], stated: Sequence[int | None], partic
     scores = -0.5 * (misses @ np.linalg.inv(np.diag(own) + _SHARED_SPREAD**2) * misses).sum(axis=1)
     children = casts.sum(axis=1)
     scores -= 2.0 * np.maximum(0, children - 1) + 7.0 * ((children == len(voices)) & (children > 1))
+    scores += 1.0 * ((children == 1) & (len(voices) > 1))
     if participant:
         scores -= 3.0 * (children == 0) if participant is Role.CHILD else 4.0 * children
     weights = np.exp(scores - scores.max())
