@@ -10,6 +10,7 @@ from loquela.measures.declaration import Caution, Missing, Person, Sample
 from loquela.measures.pronunciation import consonants, goodness, templates
 from loquela.measures.pronunciation.contours import FEATURES, Take, fit_quadratic, median
 from loquela.measures.pronunciation.phonetic import correspond, segments
+from loquela.measures.pronunciation.prompted import prompted
 from loquela.study.cache import pack, unpack
 
 
@@ -63,11 +64,24 @@ def test_every_target_consonant_is_counted_once(target, produced):
 
 def test_goodness_is_pooled_over_phones_words_and_utterances():
     first, second = [[("k", -0.1), ("æ", -0.5)], [("ə", 0.0)]], [[("oʊ", -0.2)]]
-    values = goodness.pool([goodness.Scores([first], "en"), goodness.Scores([second], "en")])
+    values = goodness.pool([goodness.Scores([first], "en", 2), goodness.Scores([second], "en", 1)])
     expected = {"gop_mean": -0.2, "gop_consonants": -0.1, "gop_word_mean": -0.5 / 3, "gop_worst_word": -0.25}
     assert {name: values[name] for name in expected} == pytest.approx(expected)
     assert "gop_caution" not in values
-    assert isinstance(goodness.pool([goodness.Scores([first], "de")])["gop_caution"], Caution)
+    assert isinstance(goodness.pool([goodness.Scores([first], "de", 2)])["gop_caution"], Caution)
+
+
+def test_a_clip_that_failed_lowers_the_share_scored():
+    values = goodness.pool([goodness.Scores([[[("k", -0.1)]]], "en", 1), goodness.Scores([], "en", 3)])
+    assert (values["gop_words_pct"], values["gop_caution"].label) == (25, "few words")
+
+
+def test_a_transcripts_mazes_and_errors_do_not_change_the_prompt():
+    transcript = read_chat(chat("CHI: &-um the [/] the wabbit [: rabbit] ran off ."))
+    sample = Sample(transcript, "CHI", language_named("en"), "clan", Missing("", ""), prompt="The big rabbit ran.")
+    found = prompted(sample)
+    assert found.wording == "the big rabbit ran"
+    assert [(word, token.text) for _, word, token in found.said] == [(0, "the"), (2, "wabbit"), (3, "ran")]
 
 
 def test_a_quadratic_is_recovered_and_too_few_frames_give_none():

@@ -11,7 +11,7 @@ from loquela.audio.sound import Floats, first_frame
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.pronunciation.goodness import UNALIGNED
-from loquela.recognition.alignment.wording import wording
+from loquela.measures.pronunciation.prompted import Prompted, prompted
 from loquela.transcript import Phone
 
 CONTOURS = {"pitch": "st", "intensity": "db", "f1": "st", "f2": "st", "f3": "st"}
@@ -39,7 +39,8 @@ class Take(Struct):
 def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
     if isinstance(sample.tracks, Missing):
         return sample.tracks, {}
-    found = list(_phones(sample))
+    prompt = prompted(sample)
+    found = list(_phones(prompt))
     if not found:
         return UNALIGNED, {}
     utterances, slots, phones = zip(*found, strict=True)
@@ -53,14 +54,12 @@ def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
         [*(value for contour in piece.T for value in fit_quadratic(contour)), 1000 * phone.span.duration]
         for piece, phone in zip(pieces, phones, strict=True)
     ]
-    prompt = wording(sample.utterances)
     symbols, count = [phone.symbol for phone in phones], len(sample.transcript.utterances)
-    return Take(prompt, list(slots), symbols, np.array(features, np.float32), list(utterances), count), {}
+    return Take(prompt.wording, list(slots), symbols, np.array(features, np.float32), list(utterances), count), {}
 
 
-def _phones(sample: Sample) -> Iterator[tuple[int, str, Phone]]:
-    own = ((index, u) for index, u in enumerate(sample.transcript.utterances) if u.speaker == sample.speaker)
-    for word, (index, token) in enumerate((index, token) for index, u in own for token in u.tokens if token.vocal):
+def _phones(prompt: Prompted) -> Iterator[tuple[int, str, Phone]]:
+    for index, word, token in prompt.said:
         seen: Counter[str] = Counter()
         for phone in token.phones:
             kind = "V" if phone.vowel else phone.symbol

@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from loquela.measures.declaration import Caution, Column, Measure, Missing, Part, Sample, Value
+from loquela.measures.pronunciation.prompted import prompted
 from loquela.transcript import Token
 from loquela.transcript.phone import is_vowel
 
@@ -35,8 +36,10 @@ _SCORES = (
 _ABOUT = (
     Measure("gop_phones", "Phones scored", "count", "The phones of the prompts that were aligned.",
             about_recording=True),
+    Measure("gop_words_pct", "Words of the prompts scored", "%",
+            "The share of the prompts' words that were said as written and aligned.", about_recording=True),
     Measure("gop_caution", "Caution on goodness of pronunciation", "text",
-            "Says so where the language is one in which the scores were not checked against listeners.",
+            "Says so where the scores were not checked against listeners in this language, or few words were scored.",
             about_recording=True),
 )
 # fmt: on
@@ -53,6 +56,12 @@ _NOT_VALIDATED = Caution(
     "Goodness of pronunciation comes from a model of English, and was checked against listeners in English only.",
     "Compare speakers on the same prompts, and do not read a low score as an error.",
 )
+_LOW_SHARE_PCT = 80
+_FEW_SCORED = Caution(
+    "few words",
+    f"Under {_LOW_SHARE_PCT}% of the prompts' words were scored. The worst are lost first, so the scores flatter.",
+    "Listen to the clips that could not be aligned.",
+)
 
 Word = list[tuple[str, float]]
 
@@ -60,18 +69,18 @@ Word = list[tuple[str, float]]
 class Scores(Struct):
     utterances: list[list[Word]]
     language: str
+    prompt_words: int
 
 
 def observe(sample: Sample) -> tuple[Scores | Missing, dict[str, Column]]:
-    scored = [
-        [word for token in u.tokens if (word := _scored(token))] if u.speaker == sample.speaker else []
-        for u in sample.transcript.utterances
-    ]
-    if not any(scored):
-        return UNALIGNED, {}
+    prompt = prompted(sample)
+    scored: list[list[Word]] = [[] for _ in sample.transcript.utterances]
+    for index, _, token in prompt.said:
+        if not token.target and (word := _scored(token)):  # A respelt word was scored against its error.
+            scored[index].append(word)
     rows = [_summarise([words]) if words else {} for words in scored]
     columns: dict[str, Column] = {measure.name: [row.get(measure.name) for row in rows] for measure in _SCORES}
-    return Scores([words for words in scored if words], sample.language.code), columns
+    return Scores([words for words in scored if words], sample.language.code, prompt.length), columns
 
 
 def _scored(token: Token) -> Word:
@@ -96,10 +105,14 @@ def _summarise(utterances: Sequence[Sequence[Word]]) -> dict[str, float]:
 
 
 def pool(samples: Sequence[Scores]) -> dict[str, Value]:
-    values: dict[str, Value] = {measure.name: _NONE_SUCH for measure in _SCORES}
-    values |= _summarise([utterance for sample in samples for utterance in sample.utterances])
+    utterances = [utterance for sample in samples for utterance in sample.utterances]
+    share = 100 * sum(map(len, utterances)) / max(1, sum(sample.prompt_words for sample in samples))
+    values: dict[str, Value] = {measure.name: _NONE_SUCH if utterances else UNALIGNED for measure in _SCORES}
+    values |= _summarise(utterances) | {"gop_words_pct": share}
     if any(sample.language not in VALIDATED for sample in samples):
         values["gop_caution"] = _NOT_VALIDATED
+    elif 0 < share < _LOW_SHARE_PCT:
+        values["gop_caution"] = _FEW_SCORED
     return values
 
 

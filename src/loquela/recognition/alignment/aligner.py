@@ -81,7 +81,7 @@ def _windows(phrases: Sequence[Phrase]) -> Iterator[Span | None]:
 
 
 def _place_all(batch: Sequence[tuple[Phrase, Span | None]], hearing: Hearing) -> list[Placement | None]:
-    return [window and place(phrase.words, phrase.pinned, window, phrase.span, hearing) for phrase, window in batch]
+    return [place(one.words, one.pinned, window, one.span, hearing) if window else None for one, window in batch]
 
 
 def _with_times(utterance: Utterance, parts: Sequence[tuple[Phrase, Outcome]], shift_s: float) -> Utterance:

@@ -43,7 +43,7 @@ def participant_section(participant: Participant) -> Markup:
 
 
 def _unchecked(people: Sequence[Participant]) -> bool:
-    return any("gop_caution" in person.measured.cautions for person in people)
+    return any(person.measured.cell("gop_caution") == "not validated" for person in people)
 
 
 def _by_phone(groups: Sequence[tuple[str, str, Sequence[Participant]]]) -> Plot | None:
