@@ -34,7 +34,7 @@ def corpus(oracle: Path) -> pd.DataFrame:
     with copy_of(oracle.parent) as study:
         ours = loquela.analyze(study, measures="language").by_recording.set_index("recording")
         clan["peer"] = [peer_mlu(study / name) for name in clan["file"]]
-    return clan.add_prefix("clan_").join(ours).assign(corpus=oracle.parent.name)
+    return clan.add_prefix("clan_").assign(corpus=oracle.parent.name).join(ours[[name for name, *_ in COMPARISONS]])
 
 
 def main() -> None:

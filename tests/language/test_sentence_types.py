@@ -28,7 +28,7 @@ WH = {
     ],
     "de": ["Wo ist der Ball?", "Und was machst du?", "Mit wem spielst du?", "Du willst was?"],
     "fr": ["C'est quoi ça?", "Qu'est-ce que tu fais?", "Il est où?", "Et qui est-ce qui dort?"],
-    "ko": ["이거 뭐야?", "어디에 가?", "누가 왔어?", "왜 울어?"],
+    "ko": ["이거 뭐야?", "어디에 가?", "누가 왔어?", "왜 울어?", "뭐가 있어?", "어디가 아파?"],
 }
 YES_NO = {
     "en": [

@@ -198,7 +198,7 @@ def test_ordinary_recordings_have_no_task_columns(analyze):
 )
 def test_semantic_fluency_with_troyers_subcategories(measure, text):
     listed = "pets: cat, dog; farm: cow, pig, dog; arctic: polar bear"
-    row = measure(task(text, task="Animal fluency", content_units=listed), measures="semantics")
+    row = measure(task(text, task="Animal fluency (B)", content_units=listed), measures="semantics")
     # cat dog | cow pig | polar bear | dogs
     assert (row.fluency_count, row.fluency_repeats, row.fluency_clusters, row.fluency_switches) == (5, 1, 2, 3)
     assert row.fluency_cluster_size == 0.5

@@ -11,7 +11,7 @@ from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.interaction.echoes import EXACT, find_echoes
 from loquela.measures.interaction.exchanges import NO_PARTNER, has_partner, replies
-from loquela.measures.own_speech import Frames, own_frames
+from loquela.measures.own_speech import FILTERS, Frames, own_frames
 from loquela.measures.prosody.own_voice import own_voice
 from loquela.measures.wording import column, mean, too_few
 from loquela.transcript import Kind, Utterance
@@ -101,7 +101,8 @@ def _voiced(sample: Sample, tracks: Tracks) -> dict[int, Frames]:
     """Each speaker's own voiced frames in each utterance that has enough of them."""
     found: dict[int, Frames] = {}
     for speaker in dict.fromkeys(utterance.speaker for utterance in sample.transcript.utterances):
-        stretches = own_frames(dataclasses.replace(sample, speaker=speaker, exclude=()), tracks)
+        exclude = sample.exclude if speaker == sample.speaker else ()
+        stretches = own_frames(dataclasses.replace(sample, speaker=speaker, exclude=exclude), tracks)
         if not isinstance(stretches, Missing):
             voices = own_voice(tracks, [frames for _, frames in stretches])
             found |= {
@@ -115,6 +116,7 @@ def _features(sample: Sample, tracks: Tracks, voiced: dict[int, Frames]) -> dict
         index: syllables / u.span.duration
         for index, u in enumerate(sample.transcript.utterances)
         if u.span and u.span.duration and not (u.has(Kind.UNINTELLIGIBLE) or u.has(Kind.UNTRANSCRIBED))
+        if u.speaker != sample.speaker or not any(FILTERS[name](u) for name in sample.exclude)
         if (syllables := sum(map(sample.language.syllables, u.words)))
     }
     return {

@@ -12,6 +12,7 @@ SEMANTIC, PHONEMIC = "semantic", "phonemic"
 
 _FLUENCY = re.compile(r"fluen[cz]|flüssigkeit|유창", re.IGNORECASE)
 _BY_LETTER = re.compile(r"phon[eéo]|letter|lettre|buchstab|formal|음소|글자|\bfas\b", re.IGNORECASE)
+_BY_CATEGORY = re.compile(r"s[eé]manti|[ck]at[eé]gor|anima|tier|의미|범주|동물", re.IGNORECASE)
 _LETTER = re.compile(r"(?:^|[\s:_(-])([^\W\d_])\)?$")
 _MOSTLY = 0.6
 
@@ -21,12 +22,13 @@ def kind_of_fluency(given: Mapping[str, str]) -> str:
     task = given.get("task", "").strip()
     if not _FLUENCY.search(task):
         return ""
-    return PHONEMIC if _BY_LETTER.search(task) or _LETTER.search(task) else SEMANTIC
+    lettered = _LETTER.search(task) and not _BY_CATEGORY.search(task)  # else the letter names a parallel form
+    return PHONEMIC if _BY_LETTER.search(task) or lettered else SEMANTIC
 
 
 def letter_of(given: Mapping[str, str]) -> str:
     found = _LETTER.search(given["task"].strip())
-    return found[1].lower() if found else ""
+    return found[1].lower() if found and kind_of_fluency(given) == PHONEMIC else ""
 
 
 def answers(utterances: Sequence[Utterance], language: Language, *, letter: bool, known: Collection[str]) -> list[str]:
