@@ -7,7 +7,7 @@ from itertools import count
 
 from loquela.formats.chat.main_tier import terminator_of, write_bullet, write_main_tier
 from loquela.formats.chat.mor_writer import morphology_tiers
-from loquela.formats.chat.reader import ALIAS
+from loquela.formats.chat.reader import ALIAS, read_chat
 from loquela.formats.chat.words import write_word
 from loquela.formats.speakers import sex_of
 from loquela.transcript import Role, Speaker, Transcript, Utterance, format_age
@@ -20,15 +20,28 @@ _TITLES = {
     (None, True): "Participant",
     (None, False): "Speaker",
 }
+_GEMS = ("@g", "@bg", "@eg")
 _FIRST_HEADERS = ("@pid", "@window", "@font", "@color words")
 
 
 def write_chat(transcript: Transcript) -> str:
+    """The file's own gem lines are kept as long as they give each utterance its activity."""
+    written = _write(transcript, regemmed=transcript.format != "cha")
+    activities = [utterance.activity for utterance in transcript.utterances]
+    gemmed = any(activities) or any(note.name.lower() in _GEMS for note in transcript.notes)
+    if gemmed and [utterance.activity for utterance in read_chat(written).utterances] != activities:
+        return _write(transcript, regemmed=True)
+    return written
+
+
+def _write(transcript: Transcript, *, regemmed: bool) -> str:
     own = transcript.format == "cha"
     codes = _codes(transcript.speakers, keep=own)
     before: dict[int, list[str]] = defaultdict(list)
     lines = ["@UTF8"]
     for note in transcript.notes:
+        if regemmed and note.name.lower() in _GEMS:
+            continue
         line = f"{note.name}:\t{note.text}".removesuffix(":\t") if own else f"@Comment:\t{note.text}"
         if note.name.lower() in _FIRST_HEADERS:
             lines.append(line)
@@ -38,9 +51,14 @@ def write_chat(transcript: Transcript) -> str:
     lines += _participants(transcript, codes)
     lines += before.pop(0, [])
     lines += [f"@Comment:\t{ALIAS.format(code=code, id=id)}" for id, code in codes.items() if code != id]
+    activity = ""
     for index, utterance in enumerate(transcript.utterances):
         lines += before[index]
+        if regemmed and utterance.activity != activity:
+            lines += [f"@Eg:\t{activity}"] * bool(activity) + [f"@Bg:\t{utterance.activity}"] * bool(utterance.activity)
+            activity = utterance.activity
         lines += _utterance(codes[utterance.speaker], utterance)
+    lines += [f"@Eg:\t{activity}"] * bool(activity)
     return "\n".join([*lines, *before[len(transcript.utterances)], "@End", ""])
 
 
