@@ -13,6 +13,7 @@ from loquela.transcript import Role, Speaker
 _TYPICAL_ODDS = 2.5
 _MIDDLE_ODDS = 0.9
 """Halfway between children and women whom the network has not heard."""
+_HIGH_WOMAN_ODDS = 1.6
 _OWN_SPREAD, _SHARED_SPREAD = 1.2, 0.9
 """How a voice's log odds stray from the typical: by itself, and together with all others in its room."""
 _BRIEF_S = 1.0
@@ -66,7 +67,8 @@ def name_speakers(
         if participant not in (None, roles[place]) and (alone or targets[place] or roles[place] is Role.CHILD):
             return _NO_CHILD if participant is Role.CHILD else _NO_ADULT
         childlike = roles[place] is Role.ADULT and voices[place].child_odds > _TYPICAL_ODDS
-        if childlike or 1 - _SURE < chances[place] < _SURE:
+        womanlike = roles[place] is Role.CHILD and not participant and voices[place].child_odds < _HIGH_WOMAN_ODDS
+        if childlike or womanlike or 1 - _SURE < chances[place] < _SURE:
             return _EITHER
         return _NOT_APART if roles[place] is Role.CHILD and voices[place].adult_share > _MIXED else ""
 
