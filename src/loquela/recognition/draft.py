@@ -59,7 +59,10 @@ def _problems(result: Transcribed, speakers: Sequence[Speaker], code: str, clear
         yield f"The language was taken to be '{code}', but that is not clear.", "State it with --language."
     if code == "gsw":
         cause = "The recogniser translates Swiss German into Standard German, so the draft is not what was said."
-        yield cause, "For measures of grammar, correct it into a verbatim transcript."
+        yield (
+            cause,
+            "For grammar, correct it word for word, in standard spelling and spoken order, and use --language de.",
+        )
     if result.looped:
         yield f"The recogniser got stuck in a loop {_places(result.looped)}; its repeats are left out.", _LISTEN
     if result.unheard:
