@@ -8,8 +8,8 @@ from loquela.audio.sound import Floats
 from loquela.prediction.lesson import Lesson
 from loquela.prediction.predictors import Kernel, Linear, Predictor, floats, squared_distances, weighted
 
-PENALTIES = (0.01, 0.05, 0.25, 1.25)
-"""For each participant's worth of rows, with features of total variance 1."""
+PENALTIES = (0.2, 1, 5, 25)
+"""Over the number of participants, for features whose total variance is 1."""
 _LANDMARKS, _MOST_FEATURES = 400, 300
 
 
@@ -61,19 +61,24 @@ def radial(lesson: Lesson, relevance: Floats, penalties: Sequence[float]) -> lis
     return [Kernel(relevance, centres, Linear(whiten @ fit.weights, fit.bias)) for fit in fits]
 
 
-def plain_ridge(lesson: Lesson) -> list[Predictor]:
-    return linear(
-        lesson,
-        _unit(correlations(lesson) / np.sqrt(np.bincount(lesson.blocks)[lesson.blocks]) ** 0.5),
-        _penalties(lesson),
-    )
+def _relevance(lesson: Lesson, power: float) -> Floats:
+    """A feature of a large block counts for less, since its neighbours say the same."""
+    return _unit(floats(correlations(lesson) ** power / np.bincount(lesson.blocks)[lesson.blocks] ** 0.25))
 
 
 def _penalties(lesson: Lesson) -> list[float]:
-    return [20 * penalty / len(np.unique(lesson.people)) for penalty in PENALTIES]
+    return [penalty / len(np.unique(lesson.people)) for penalty in PENALTIES]
+
+
+def plain_ridge(lesson: Lesson) -> list[Predictor]:
+    return linear(lesson, _relevance(lesson, 1), _penalties(lesson))
 
 
 def ridge_views(lesson: Lesson) -> list[Predictor]:
-    relevance = _unit(correlations(lesson) / np.sqrt(np.bincount(lesson.blocks)[lesson.blocks]) ** 0.5)
+    """For an effect that is spread over many features, one that lies in a few, and one that is not straight."""
     penalties = _penalties(lesson)
-    return [*linear(lesson, relevance, penalties), *radial(lesson, relevance * 0.5, [p / 4 for p in penalties])]
+    return [
+        *linear(lesson, _relevance(lesson, 0.5), penalties),
+        *linear(lesson, _relevance(lesson, 2), penalties),
+        *radial(lesson, _relevance(lesson, 1) / 2, [penalty / 4 for penalty in penalties]),
+    ]
