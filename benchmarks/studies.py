@@ -3,6 +3,11 @@
 import csv
 from pathlib import Path
 
+import soundfile
+
+from loquela.audio.recorded import Recorded
+from loquela.audio.sound import RATE
+
 
 def index_of(folder: Path) -> list[dict[str, str]]:
     with (folder / "index.csv").open(encoding="utf-8", newline="") as file:
@@ -27,11 +32,11 @@ def linked_study(folder: Path, study: Path, rows: list[dict[str, object]]) -> Pa
     return study
 
 
-def transcripts(data: Path, name: str, study: Path, keep=lambda place, row: True) -> Path:
-    """Each file is a child of its own. Group and age come from the headers."""
+def transcripts(data: Path, name: str, study: Path) -> Path:
+    """Each file is a child of its own, whose age comes from its header."""
     folder = data / "transcripts" / name
-    kept = [(place, row) for place, row in enumerate(index_of(folder)) if keep(place, row)]
-    return linked_study(folder, study, [{"file": row["file"], "participant": f"C{place}"} for place, row in kept])
+    rows = [{"file": r["file"], "participant": f"C{n}", "group": r["group"]} for n, r in enumerate(index_of(folder))]
+    return linked_study(folder, study, rows)
 
 
 def speech(data: Path, name: str, study: Path, columns, keep=lambda row: True) -> Path:
@@ -44,3 +49,24 @@ def speech(data: Path, name: str, study: Path, columns, keep=lambda row: True) -
         if keep(row)
     ]
     return linked_study(folder, study, rows)
+
+
+def speakers_of(data: Path, clips: int) -> dict[str, list[dict[str, str]]]:
+    """The first clips of each speaker of speechocean762, with `path` added to their rows."""
+    folder, found = data / "speech/speechocean762", {}
+    for row in index_of(folder):
+        found.setdefault(row["speaker"], []).append(row | {"path": folder / row["file"]})
+    return {speaker: rows[:clips] for speaker, rows in sorted(found.items())}
+
+
+def altered_study(study: Path, people, rng) -> Path:
+    """`people` has an id, a group, rows of `speakers_of` and an alteration for each participant."""
+    study.mkdir(parents=True, exist_ok=True)
+    table = []
+    for id, group, rows, alter in people:
+        for number, row in enumerate(rows):
+            samples = alter(Recorded.open(row["path"]).read(), rng).samples
+            soundfile.write(study / f"{id}_{number}.wav", samples / max(1, abs(samples).max()), RATE)
+            table.append({"file": f"{id}_{number}.wav", "participant": id, "group": group, "text": row["text"]})
+    write_table(study / "recordings.csv", table)
+    return study

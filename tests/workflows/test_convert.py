@@ -1,5 +1,6 @@
 import pytest
 from samples import chat, said
+from signals import vowel, wav
 
 import loquela
 
@@ -68,3 +69,10 @@ def test_sex_is_converted_by_its_meaning_and_not_its_initial(study):
 def test_an_endless_utterance_is_refused(study):
     with pytest.raises(loquela.LoquelaError, match="line 1: An utterance has over 3,000"):
         loquela.read_transcript(study({"a.txt": "word " * 4000}) / "a.txt")
+
+
+def test_an_export_is_on_the_clock_of_the_media_that_it_names(study, tmp_path):
+    table = "file,participant,visit,offset_s\na.cha,P,1,0\nb.wav,P,1,2"
+    root = study({"a.cha": chat("CHI: hi . 3-4"), "b.wav": wav(vowel(200, 3)), "recordings.csv": table})
+    (file,) = loquela.export(root, format="rttm", out=tmp_path / "out").files
+    assert file.read_text().split()[1:5] == ["b", "1", "1.000", "1.000"]

@@ -1,0 +1,94 @@
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cohorts import speech
+from signals import wav
+
+import loquela
+from loquela.study.workers import Workers, unheard
+
+
+def make_task(number, fatal):
+    class Task:  # a local class travels to the workers by value
+        cost_s = 1.0
+
+        def cached(self):
+            return None
+
+        def crashed(self):
+            return "lost"
+
+        def run(self, advance):
+            if fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return number
+
+    return Task()
+
+
+def test_a_task_that_kills_its_process_costs_only_itself():
+    with Workers(2, unheard) as workers:
+        results, _ = workers.run("", [make_task(number, number == 3) for number in range(12)])
+    assert results == [0, 1, 2, "lost", *range(4, 12)]
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers on loopback."""
+    distributed, dask, file = (
+        pytest.importorskip("distributed"),
+        Path(sys.executable).with_name("dask"),
+        tmp_path / "s.json",
+    )
+    shared = ["--host", "127.0.0.1", "--scheduler-file", file, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
+    started = [
+        subprocess.Popen([dask, *command, *shared], cwd=tmp_path, stderr=subprocess.DEVNULL) for command in commands
+    ]
+    try:
+        with distributed.Client(scheduler_file=str(file), set_as_default=False, timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            address = client.scheduler.address
+        yield address, started[1:]
+    finally:
+        for process in started:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_local_tables_even_if_a_worker_is_killed(study, cluster, tmp_path, monkeypatch):
+    rng, (address, workers) = np.random.default_rng(0), cluster
+    files = {f"P{n % 5}_{n}.wav": wav(speech(rng)) for n in range(20)} | {"bad.wav": b"no sound"}
+    root = study(files | {"participants.csv": "participant\n" + "\n".join(f"P{n}" for n in range(5))})
+    options = {"transcribe": False, "measures": "prosody"}
+
+    def kill_one(stage, share):
+        if stage == "Measuring recordings" and share > 0.2 and workers[0].poll() is None:
+            workers[0].kill()
+            time.sleep(0.1)
+
+    monkeypatch.chdir(root.parent)
+    spread = loquela.analyze("study", scheduler=address, out=tmp_path / "spread", progress=kill_one, **options)
+    assert workers[0].poll() is not None
+    (root / ".loquela").rename(tmp_path / "old cache")
+    local = loquela.analyze(root, jobs=1, out=tmp_path / "local", **options)
+    assert local.computed == 21
+    for file in local.folder.glob("*.csv"):
+        assert (spread.folder / file.name).read_bytes() == file.read_bytes()
+
+
+def test_a_scheduler_that_is_not_there_is_named(study, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("loquela.study.cluster._CONNECT_S", 1)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(loquela.LoquelaError, match="No dask scheduler answers"):
+            loquela.analyze(study({"a.txt": "CHI: hi\nMOT: hello"}), scheduler=address)
