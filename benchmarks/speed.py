@@ -1,5 +1,6 @@
 """The main job's time and memory, cold and warm, beside a script that does part of it with the usual libraries."""
 
+import argparse
 import os
 import statistics
 import subprocess
@@ -11,8 +12,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from harness import LOQUELA, copy_of, data_folder, print_table
+from harness import LOQUELA, copy_of, print_table
+from studies import speakers_of, speech, write_table
 
+HEADER = ["Study; families", "First run, s", "Second run, s", "Peak MB", "Peer, s", "Peer / first"]
 PYLANGACQ = """
 import pathlib, sys, pylangacq
 for path in pathlib.Path(sys.argv[1]).rglob("*.cha"):
@@ -42,7 +45,7 @@ def run(*command: object, **environment: str) -> tuple[float, float]:
 def job(label: str, study: Path, peer: str | None, *options: str) -> list[object]:
     command = (LOQUELA, "analyze", study, *options)
     (cold, memory), (warm, _) = run(*command), run(*command)
-    row: list[object] = [label, f"{cold:.1f}", f"{warm:.2f}", f"{cold / warm:.0f}x", f"{memory:.0f}"]
+    row: list[object] = [label, f"{cold:.1f}", f"{warm:.2f}", f"{memory:.0f}"]
     peer_s = run(sys.executable, "-W", "ignore", "-c", peer, study)[0] if peer else None
     return row + ([f"{peer_s:.1f}", f"{peer_s / cold:.2f}"] if peer_s else ["", ""])
 
@@ -56,29 +59,66 @@ def long_recording(clips: Path, path: Path, hours: int) -> None:
             file.write(minute)
 
 
-def main() -> None:
-    data, rows = data_folder(__doc__), []
-    with tempfile.TemporaryDirectory() as scratch:
-        first = run(LOQUELA, "demo", Path(scratch, "first"), NUMBA_CACHE_DIR=str(Path(scratch, "numba")))[0]
-        run(LOQUELA, "demo", Path(scratch, "compiles"))
-        later = run(LOQUELA, "demo", Path(scratch, "later"))[0]
+def start(data: Path, work: Path) -> None:
+    first = run(LOQUELA, "demo", work / "first", NUMBA_CACHE_DIR=str(work / "numba"))[0]
+    later = run(LOQUELA, "demo", work / "later", NUMBA_CACHE_DIR=str(work / "numba"))[0]
     help_s = statistics.median(run(LOQUELA, "--help")[0] for _ in range(11))
     timings = [["`--help`", help_s], ["`demo`, with compilation", first], ["`demo`", later]]
     print_table(["Command", "Seconds"], [[name, f"{seconds:.2f}"] for name, seconds in timings])
 
-    for label, folder in (("Nadig, 20 transcripts", "transcripts/nadig"), ("All transcripts", "transcripts")):
-        with copy_of(data / folder) as study:
-            rows.append(job(label, study, PYLANGACQ))
-    with copy_of(data / "speech/speechocean762") as study:
-        (study / "recordings.csv").write_text((study / "index.csv").read_text().replace("speaker", "participant", 1))
-        rows.append(job("speechocean762, 2,500 clips", study, PRAAT))
-    for hours in (1, 4):
+
+def transcripts(data: Path, work: Path) -> None:
+    rows = []
+    for corpus, label in (("nadig", "Nadig, 20 transcripts"), ("enni", "ENNI, 180")):
+        for measures in ("language", "language,interaction,semantics"):
+            with copy_of(data / "transcripts" / corpus) as study:
+                rows.append(job(f"{label}; {measures}", study, PYLANGACQ, "--measures", measures))
+    print_table(HEADER, rows)
+
+
+def clips(data: Path, work: Path) -> None:
+    rows = []
+    for count, measures in ((5, ""), (50, ""), (50, "prosody")):
+        speakers = {*list(speakers_of(data, 1))[:count]}
+        study = speech(
+            data,
+            "speechocean762",
+            work / f"{count}{measures}",
+            lambda r: {"text": r["text"]},
+            lambda r, s=speakers: r["speaker"] in s and r["file"].endswith(".flac"),
+        )
+        rows.append(job(f"{5 * count} prompted clips; {measures or 'all'}", study, PRAAT, "--measures", measures))
+    print_table(HEADER, rows)
+
+
+def growth(data: Path, work: Path) -> None:
+    """Pitch and intensity alone, so that the pipeline's own cost shows."""
+    rows, audio, options = [], data / "speech/speechocean762/audio", ("--no-transcribe", "--measures", "prosody")
+    second = soundfile.read(sorted(audio.glob("*.flac"))[0])[0][8000:24_000]
+    for count in (1000, 10_000):
+        (study := work / f"many{count}").mkdir()
+        for number in range(count):
+            soundfile.write(study / f"P{number // 10}_{number}.wav", np.roll(second, number), 16_000)
+        write_table(study / "participants.csv", [{"participant": f"P{number}"} for number in range(count // 10)])
+        rows.append(job(f"{count:,} recordings of 1 s", study, None, *options))
+    for hours in (1, 10):
+        (study := work / f"long{hours}").mkdir()
+        long_recording(audio, study / "long.w64", hours)
+        rows.append(job(f"{hours} h, 44.1 kHz stereo", study, None, *options))
+    print_table(HEADER, rows)
+
+
+PARTS = {part.__name__: part for part in (start, transcripts, clips, growth)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    arguments = parser.parse_args()
+    for name in arguments.parts or PARTS:
         with tempfile.TemporaryDirectory() as scratch:
-            long_recording(data / "speech/speechocean762/audio", Path(scratch, "long.wav"), hours)
-            rows.append(
-                job(f"{hours} h, 44.1 kHz stereo", Path(scratch), PRAAT if hours == 1 else None, "--no-transcribe")
-            )
-    print_table(["Study", "First run, s", "Second run, s", "Gain", "Peak MB", "Peer, s", "Peer / first"], rows)
+            PARTS[name](arguments.data, Path(scratch))
 
 
 if __name__ == "__main__":

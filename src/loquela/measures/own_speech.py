@@ -3,14 +3,12 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import first_frame
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Missing, Sample
 from loquela.transcript import Kind, Label, Span, Utterance, merge, subtract
-
-Frames = NDArray[np.intp]
 
 FILTERS: dict[str, Callable[[Utterance], bool]] = {
     "unintelligible": lambda utterance: utterance.has(Kind.UNINTELLIGIBLE),

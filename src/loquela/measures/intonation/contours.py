@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Missing, Sample
-from loquela.measures.own_speech import Frames, own_frames
+from loquela.measures.own_speech import own_frames
 from loquela.measures.prosody.own_voice import own_voice
 
 _PAUSE_FRAMES = 35

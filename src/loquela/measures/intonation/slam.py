@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from msgspec import Struct
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.intonation.contours import contours
-from loquela.measures.own_speech import Frames
 from loquela.transcript import Ending
 
 SHORTEST_S, LONGEST_S = 0.15, 5.0

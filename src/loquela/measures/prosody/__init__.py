@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Missing, Part, Sample, Value
-from loquela.measures.own_speech import Frames, own_frames
+from loquela.measures.own_speech import own_frames
 from loquela.measures.prosody.declarations import (
     MEASURES,
     OVER_UTTERANCES,

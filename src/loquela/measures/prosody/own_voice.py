@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from loquela.audio.frames import Frames
 from loquela.audio.sound import Floats
 from loquela.audio.tracks import Tracks
-from loquela.measures.own_speech import Frames
 
 _BACKGROUND_DB = 28
 _LOUD_DB = 15
