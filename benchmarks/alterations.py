@@ -132,7 +132,8 @@ def effort(site):
 
 
 def pausing(site):
-    """The recording's own longest pause is put in again at two other pauses."""
+    """The recording's own longest pause is put in again, up to four times over, at two of its pauses."""
+    mirrored = site.random() < 0.5
 
     def alter(sound, rng):
         samples = sound.samples
@@ -142,7 +143,7 @@ def pausing(site):
         start, stop = edges[np.diff(edges).argmax()]
         pause = samples[start + (stop - start) // 4 : stop - (stop - start) // 4]
         parts = np.split(samples, np.sort(rng.choice(edges.mean(axis=1).astype(int), 2)))
-        filler = np.concatenate([pause, pause[::-1], pause, pause[::-1]])[: 2 * RATE]
+        filler = np.concatenate([pause, pause[::-1] if mirrored else pause] * 2)[: 2 * RATE]
         return Sound(np.concatenate([parts[0], filler, parts[1], filler, parts[2]]), RATE)
 
     return alter

@@ -232,3 +232,10 @@ def test_anything_typed_is_refused_or_can_be_shown_and_exported(text, style):
         assert write_typed(line.utterance, style, ENGLISH, "cha")
     assert len(read_chat(write_chat(after.transcript)).utterances) == len(after.lines)
     assert write_salt(after.transcript, None)
+
+
+@pytest.mark.parametrize("gems", [(), ("@G: play",)])
+def test_activities_are_exported_as_gems(gems):
+    after = apply(document(*gems, "CHI: a .", "CHI: b .", "CHI: c ."), lines.SetActivity([2], "story"))
+    around = "play" if gems else ""
+    assert [u.activity for u in read_chat(write_chat(after.transcript)).utterances] == [around, "story", around]

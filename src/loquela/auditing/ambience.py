@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 from scipy import fft
+from scipy.ndimage import binary_erosion
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE, Floats, Sound
@@ -19,6 +20,7 @@ _PIECE_S, _PIECES = 10, 30
 _BELOW_SPEECH_DB = 15
 _ABOVE_FLOOR_DB, _UNDER_FLOOR_DB = 4, 8
 _DIGITAL_SILENCE_DB = -115
+_FRAMES_AT_AN_END = 2
 _STEP = 4
 """The frames over which a rise or fall is taken."""
 _WINDOW = (np.hanning(SIZE) * np.sqrt(2 / SIZE / (0.375 * SIZE))).astype(np.float32)
@@ -54,8 +56,10 @@ def ambience_of(recorded: Recorded) -> Ambience:
     quiet = level[level < speech - _BELOW_SPEECH_DB]
     if not len(quiet):
         return Ambience(unknown, whole, unknown[: 2 * bands], unknown[: 2 * bands], np.nan, speech)
-    floor = np.quantile(quiet, 0.25, method="nearest")
+    floor = float(np.quantile(quiet, 0.25, method="nearest"))
     chosen = (level <= min(floor + _ABOVE_FLOOR_DB, speech - _BELOW_SPEECH_DB)) & (level >= floor - _UNDER_FLOOR_DB)
+    # Only the ends of each pause, so that a long one weighs no more than a short one.
+    chosen &= ~binary_erosion(chosen, iterations=_FRAMES_AT_AN_END)
     scale = power[chosen].mean()  # so that the least level that can be told follows the gain
     pauses = decibels(power[chosen] / scale) + 10 * np.log10(scale)
     return Ambience(pauses.mean(axis=0), whole, _grain(pauses), _decay(pieces), float(level[chosen].mean()), speech)
@@ -76,10 +80,11 @@ def _long_spectra(sound: Sound) -> Floats:
 
 
 def _grain(pauses: Floats) -> Floats:
-    """The mean step in dB between bins 23 Hz apart, and between bins 190 Hz apart. Neither needs many pauses."""
+    """The typical frame's mean step in dB between bins 23 Hz apart, and between bins 190 Hz apart."""
     edges = np.searchsorted(FINE_HZ, BAND_EDGES_HZ)
-    steps = [np.abs(pauses[:, gap:] - pauses[:, :-gap]).mean(axis=0) for gap in (3, 24)]
-    return np.concatenate([np.add.reduceat(step, edges)[:-1] / np.diff(edges) for step in steps]).astype(np.float32)
+    steps = [np.abs(pauses[:, gap:] - pauses[:, :-gap]) for gap in (3, 24)]
+    each = np.hstack([np.add.reduceat(step, edges, axis=1)[:, :-1] / np.diff(edges) for step in steps])
+    return np.asarray(np.median(each, axis=0), np.float32)
 
 
 def _decay(pieces: list[Sound]) -> Floats:

@@ -57,7 +57,7 @@ def channel_probes(units: Sequence[Sequence[Heard]]) -> dict[str, Probe]:
     pauses, floor, speech = (averaged(units, field) for field in ("pauses", "floor_db", "speech_db"))
     ripple = pauses - median_filter(pauses, (1, 13), mode="mirror")
     combs = [
-        ripple[:, _bins(mains * np.arange(first, 9, step))].mean(axis=1)
+        ripple[:, _bins(mains * np.arange(first, 9.0, step))].mean(axis=1)
         for mains in MAINS_HZ
         for first, step in ((1, 1), (1, 2), (2, 2))
     ]

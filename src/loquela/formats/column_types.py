@@ -53,7 +53,7 @@ class _Column:
         return counts
 
     def doubt(self, texts: set[str], cause: str, remedy: str) -> Doubt:
-        return int(self.lines[self.where(texts).argmax()]), cause, remedy
+        return int(self.lines[int(self.where(texts).argmax())]), cause, remedy
 
 
 def type_columns(
@@ -127,7 +127,7 @@ def _without_sentinels(
     doubts = []
     if infinite.any():
         cause = f"In the column {name}, infinite values were read as missing ({counted(int(infinite.sum()), 'cell')})."
-        doubts.append((int(lines[infinite.argmax()]), cause, "Check how they were calculated."))
+        doubts.append((int(lines[int(infinite.argmax())]), cause, "Check how they were calculated."))
     if suspect.any():
         others = numbers[~suspect & np.isfinite(numbers)]
         codes = cells.sentinels(np.unique(numbers[suspect]).tolist(), others.min(initial=0), others.max(initial=0))

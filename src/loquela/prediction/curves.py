@@ -31,7 +31,9 @@ class Curve(Struct, frozen=True):
     """The standardised residual at each of `percents`."""
 
     def _at(self, age_months: ArrayLike) -> tuple[Array, Array]:
-        return polyval(_clock(age_months), self.middle), np.exp(polyval(_clock(age_months), self.log_spread))
+        return np.asarray(polyval(_clock(age_months), self.middle)), np.exp(
+            polyval(_clock(age_months), self.log_spread)
+        )
 
     def percentile(self, value: float, age_months: float) -> float:
         """Equal values share their ranks. Beyond everyone in the reference it is half the last step from 0 or 100."""

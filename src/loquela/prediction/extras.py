@@ -67,9 +67,9 @@ class _VectorTask(Struct, frozen=True):
 
 def _of_sound(kind: str) -> Callable[[Any], Floats]:
     if kind == SPEECH:
-        from loquela.recognition.alignment.encoder import encode
+        from loquela.recognition.alignment.hearing import embedding_of
 
-        return lambda sound: np.asarray(encode(sound).mean(axis=0))
+        return embedding_of
     import opensmile
 
     smile = opensmile.Smile(opensmile.FeatureSet.ComParE_2016, opensmile.FeatureLevel.Functionals)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from loquela.audio.sound import Floats
 from loquela.auditing.reach import reached, reached_by_gain
 from loquela.formats.tidy import Cell
-from loquela.measures.declaration import Measure, Missing, Part, Person
+from loquela.measures.declaration import Applied, Measure, Missing, Part, Person
 from loquela.prediction.folds import Mask, Numbers
 from loquela.study.fitting import apply
 from loquela.study.inference import is_unchecked
@@ -161,7 +161,7 @@ class Rows:
 
     def fit(self, taught: Collection[int]) -> dict[str, Any]:
         """The models of the fitted measures, from these people alone."""
-        models = {}
+        models: dict[str, Any] = {}
         for part in self.parts:
             people = [self._person(part, index, True) for index in sorted(taught)] if part.fitter else []
             if part.fitter and any(person.samples for person in people):
@@ -173,14 +173,14 @@ class Rows:
         """A column for each of `all_features`, with the fitted measures as these models give them."""
         values = self._values.copy()
         for part in (part for part in self.parts if part.name in models):
-            applied = None, None
+            last, applied = None, Applied({})
             for index, row in enumerate(self.rows):
-                if applied[0] != row[:2]:
+                if last != row[:2]:
                     person = self._person(part, row.person, row.person in taught, row.sample)
-                    applied = row[:2], apply(part, models[part.name], person)
-                cells = applied[1].values
+                    last, applied = row[:2], apply(part, models[part.name], person)
+                cells: Mapping[str, object] = applied.values
                 if row.utterance is not None:
-                    columns = applied[1].columns[0] if applied[1].columns else {}
+                    columns = applied.columns[0] if applied.columns else {}
                     cells = {name: own[row.utterance] for name, own in columns.items() if row.utterance < len(own)}
                 for name, cell in cells.items():
                     if name in self._column and (number := _number(cell)) is not None:

@@ -86,7 +86,7 @@ def courses(
             series[participant.id, occasion.task, occasion.language].append(occasion)
     followed = [own for own in series.values() if own[1:]]
     measured = iter(with_errors([occasion for own in followed for occasion in own], recipe, workers))
-    found = defaultdict(list)
+    found: dict[str, list[Course]] = defaultdict(list)
     for own in followed:
         pairs = [(occasion, next(measured)) for occasion in own]
         for part in recipe.parts:

@@ -80,5 +80,5 @@ def ridge_views(lesson: Lesson) -> list[Predictor]:
     return [
         *linear(lesson, _relevance(lesson, 0.5), penalties),
         *linear(lesson, _relevance(lesson, 2), penalties),
-        *radial(lesson, _relevance(lesson, 1) / 2, [penalty / 4 for penalty in penalties]),
+        *radial(lesson, floats(_relevance(lesson, 1) / 2), [penalty / 4 for penalty in penalties]),
     ]

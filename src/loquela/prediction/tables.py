@@ -38,16 +38,15 @@ def prediction_table(
         )
     if target.classes:
         decided = known & (np.ptp(values, axis=1) > 1e-6)
-        table["prediction"] = np.where(decided, names[np.nan_to_num(values).argmax(axis=1)], None)
+        table["prediction"] = pd.Series(names[np.nan_to_num(values).argmax(axis=1)]).where(decided)
         for place, name in enumerate(target.classes):
             table[f"p_{name}"] = values[:, place].round(DECIMALS)
     else:
         table["prediction"] = values[:, 0].round(DECIMALS)
     if target.levels:
         steps = np.array(list(target.levels.values()))
-        table["nearest_level"] = np.where(
-            known, np.array(list(target.levels), object)[np.abs(np.nan_to_num(values) - steps).argmin(axis=1)], None
-        )
+        nearest = np.abs(np.nan_to_num(values) - steps).argmin(axis=1)
+        table["nearest_level"] = pd.Series(np.array(list(target.levels), object)[nearest]).where(known)
     if folds is not None:
         table["fold"] = folds[at] + 1
     if notes is not None:

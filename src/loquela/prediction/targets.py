@@ -41,7 +41,7 @@ class Answers:
     @classmethod
     def of_study(cls, results: Results, column: str) -> "Answers":
         name = variable_named(results.variables, column)
-        cells = {
+        cells: dict[Key, str] = {
             (s.participant, s.recording.id, None): str(cell)
             for s in results.samples
             if (cell := s.variables[name]) is not None

@@ -21,7 +21,7 @@ from loquela.stats.mixed.variables import Factor
 from loquela.version import __version__
 
 _MOST_COEFFICIENTS, _MOST_DOTS, _EXTREMES, _BINS = 80, 1500, 50, 15
-_SMALL = {"width": 340, "height": 200}
+_SMALL: dict[str, Any] = {"width": 340, "height": 200}
 
 
 def _kinds(model: Model) -> list[str]:

@@ -24,7 +24,7 @@ _NAMES = {
     COVARIATES_ONLY: "Age, sex, site and the like alone",
     SILENCE_ONLY: "Pauses and file formats alone",
 }
-_SIDE = {"width": 340, "height": 250}
+_SIDE: dict[str, Any] = {"width": 340, "height": 250}
 _MOST_DOTS = 3000
 
 
@@ -92,7 +92,7 @@ def _confusion(classes: Sequence[str], truth: Floats, chances: Floats) -> Plot:
 def _square(x: str, y: str, title: str) -> Plot:
     return Plot(Axis.linear([0, 1], x), Axis.linear([0, 1], y), title, **_SIDE).line(
         [0, 1], [0, 1], colour="#9aa5b1", width=1, dashes="4 3"
-    )  # type: ignore[arg-type]
+    )
 
 
 def _roc(classes: Sequence[str], truth: Floats, chances: Floats) -> Plot:

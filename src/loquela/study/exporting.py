@@ -40,7 +40,7 @@ class ExportTask(Struct, frozen=True):
         return None
 
     def run(self, advance: Callable[[float], None]) -> Exported:
-        inputs, problems = self.inputs, []
+        inputs, problems = self.inputs, list[Problem]()
         try:
             revised = unpack(inputs.document, Document).transcript if inputs.document else None
             path = inputs.transcript.path if inputs.transcript else None

@@ -7,11 +7,12 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from loquela.audio.frames import Frames
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.interaction.echoes import EXACT, find_echoes
 from loquela.measures.interaction.exchanges import NO_PARTNER, has_partner, replies
-from loquela.measures.own_speech import FILTERS, Frames, own_frames
+from loquela.measures.own_speech import FILTERS, own_frames
 from loquela.measures.prosody.own_voice import own_voice
 from loquela.measures.wording import column, mean, too_few
 from loquela.transcript import Kind, Utterance
