@@ -99,7 +99,6 @@ def test_the_therapist(demo, tmp_path, browser):
             expect(page.locator(".state").last).to_contain_text(re.compile("Drafted|failed"))
             page.get_by_role("link", name=visit).click()
             page.wait_for_selector(".row.current")
-            page.locator(".speakers input").first.check()
             page.locator(".when").first.click()
             for key in (*["Shift+ArrowDown"] * 60, "c"):
                 page.keyboard.press(key)
@@ -113,3 +112,4 @@ def test_the_therapist(demo, tmp_path, browser):
         expect(report).to_contain_text("Change over time")
         assert "percentile" in report.locator(".card", has_text="Utterance length in words").first.inner_text()
     page.close()
+    assert pd.read_csv(root / "results/by_recording.csv").f0_median_hz.between(250, 340).tolist() == [True, True]

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 
-from loquela.formats.frames import read_frame
+from loquela.formats.frames import TableSource, read_frame
 from loquela.panels.candidates import Candidate
 from loquela.panels.design import Design
 from loquela.panels.diverse import diverse
@@ -17,10 +16,12 @@ from loquela.problems import LoquelaError, UsageError, choose
 _USUAL_COUNT, _FIRST_ROUND, _SECOND_ROUND = 40, 20, 10
 
 
-def select(candidates: Sequence[Candidate], design: Design, earlier: Round | None) -> list[Candidate]:
-    """After an earlier round, only its clips are eligible."""
-    if design.cohort:
-        candidates = _in_cohort(candidates, Path(design.cohort))
+def select(
+    candidates: Sequence[Candidate], design: Design, earlier: Round | None, cohort: TableSource | None = None
+) -> list[Candidate]:
+    """After an earlier round, only its clips are eligible. A cohort comes before the design's."""
+    if cohort is not None or design.cohort:
+        candidates = _in_cohort(candidates, design.cohort if cohort is None else cohort)
     items = {}
     if earlier:
         keyed = {(c.recording, c.utterance, c.participant, c.text): c for c in earlier.keyed.values() if not c.catch}
@@ -47,12 +48,12 @@ def select(candidates: Sequence[Candidate], design: Design, earlier: Round | Non
     return [own[place] for own in people.values() for place in sorted(rng.permutation(len(own))[:count])]
 
 
-def _in_cohort(candidates: Sequence[Candidate], path: Path) -> list[Candidate]:
+def _in_cohort(candidates: Sequence[Candidate], table: TableSource) -> list[Candidate]:
     """Those that a table lists, by whichever of participant, recording and utterance it has."""
-    frame = read_frame(path, text=["participant", "recording"])
+    frame = read_frame(table, text=["participant", "recording"])
     columns = {name: found for name in ("participant", "recording", "utterance") if (found := frame.find(name))}
     if not {"participant", "recording"} & columns.keys():
-        raise UsageError("The table has neither a participant nor a recording column.", "Add one.", file=path)
+        raise UsageError("The table has neither a participant nor a recording column.", "Add one.", file=frame.file)
     listed = set(zip(*(frame.labels(column) for column in columns.values()), strict=True))
     wanted = [name in columns for name in ("participant", "recording", "utterance")]
     return [c for c in candidates if tuple(compress((c.sample.participant, *map(str, c.key)), wanted)) in listed]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from loquela.formats.frames import TableSource
 from loquela.panels.key import key_path, write_key
 from loquela.panels.rounds import Round
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
@@ -54,7 +55,7 @@ def create_listening(
     per_participant: int | None = None,
     groups: str | Sequence[str] | None = None,
     after: Place | None = None,
-    cohort: Place | None = None,
+    cohort: TableSource | None = None,
     ratings: int | None = None,
     language: str | None = None,
     approved: bool | None = None,
@@ -86,7 +87,7 @@ def create_listening(
     from loquela.study.study import Study
 
     root, file = Path(study).expanduser(), Path(design).expanduser() if design else None
-    paths = {name: str(Path(path).expanduser()) for name, path in (("after", after), ("cohort", cohort)) if path}
+    paths = {"after": str(Path(after).expanduser())} if after else {}
     options = {"preset": preset, "select": select, "per_participant": per_participant, "groups": groups}
     plan = load_design(file, **options, **paths, ratings=ratings, language=language, approved=approved)
     put_into_words(plan, listeners_language(plan, "en"), file or "")  # so that a mistake shows before the work begins
@@ -100,7 +101,7 @@ def create_listening(
     if not eligible:
         reasons = [f"{count:,} {fault}." for fault, count in gathered.left_out.most_common()]
         raise LoquelaError("No utterance can be used.", " ".join(reasons or map(str, gathered.problems[:3])), file=root)
-    chosen = choose_clips(eligible, plan, earlier)
+    chosen = choose_clips(eligible, plan, earlier, cohort)
     if not 0 < len(chosen) <= MAX_CLIPS:
         cause = f"{len(chosen):,} of {counted(len(eligible), 'eligible utterance')} were chosen as {plan.select}."
         raise LoquelaError(cause, f"A listening study needs 1 to {MAX_CLIPS:,}. Change the selection.", file=root)
