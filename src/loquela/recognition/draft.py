@@ -1,6 +1,7 @@
 """A draft transcript of a bare recording: who said what, and when."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -15,10 +16,14 @@ from loquela.recognition.speakers.separation import Hints, separate
 from loquela.recognition.utterances import make_utterances
 from loquela.recognition.words.passages import passages
 from loquela.recognition.words.transcription import Transcribed, Transcriber
-from loquela.transcript import Span, Speaker, Transcript
+from loquela.transcript import Ending, Span, Speaker, Transcript, Utterance
 
 _HEARING_SHARE = 0.1
 _TIMES_NAMED = 5
+_FEWEST_ANSWERS, _SHARE_OF_ANSWERS = 2, 0.04
+_TWO_ALIKE = (
+    "One voice was found, but it asks questions and answers them, so it may be two. Say how many with --speakers."
+)
 _LISTEN = "Listen there in `loquela review`, and type what is said."
 
 
@@ -49,9 +54,18 @@ def draft(
     utterances = tuple(make_utterances(result.words, result.unheard, heard, turns))
     speaking = {utterance.speaker for utterance in utterances}
     speakers = tuple(speaker for speaker in turns.speakers if speaker.id in speaking)
+    if len(speakers) == 1 and not (hints and hints.count) and is_a_dialogue(utterances):
+        speakers = (replace(speakers[0], doubt=speakers[0].doubt or _TWO_ALIKE),)
     problems = tuple(Problem("", None, *words) for words in _problems(result, speakers, spoken.code, clear))
     transcript = Transcript(utterances, speakers, "draft", spoken.code)
     return replace(mark_disfluencies(transcript, spoken), problems=problems)
+
+
+def is_a_dialogue(utterances: Sequence[Utterance]) -> bool:
+    """Whether questions are answered in it. Two similar voices can pass for one, but an interview still shows."""
+    asks = [utterance.ending is Ending.QUESTION for utterance in utterances]
+    answered = sum(question and not following for question, following in pairwise(asks))
+    return answered >= max(_FEWEST_ANSWERS, _SHARE_OF_ANSWERS * len(utterances))
 
 
 def _problems(result: Transcribed, speakers: Sequence[Speaker], code: str, clear: bool) -> Iterator[tuple[str, str]]:
