@@ -15,8 +15,9 @@ from loquela.auditing.survey import Label, Unit
 from loquela.stats.describe import Array
 from loquela.transcript import format_age
 
-ALPHA = 0.04
+ALPHA = 0.02
 """Under the usual 0.05, since groups that speak differently leave a faint trace in their pauses too."""
+_ALPHA_OF_COVARIATES = 0.05
 FEWEST = 10
 """With fewer participants in a group, even a plain difference of room is often missed."""
 CONFOUNDED, CLEAR, TOO_SMALL, NO_AUDIO = "confounded", "clear", "too small", "no audio"
@@ -71,7 +72,9 @@ def judge(units: Sequence[Unit], column: str) -> Verdict:
     chance = 0.0 if is_numeric(units) else 1 / len(sizes)
     found = _separate(covariate_probes(units, besides=column), units)
     details = {AGE: _ages(units)} | {name: _shares(units, own) for name, own in categories(units, besides=column)}
-    covariates = [Finding(name, name, s.p, s.score, s.p <= ALPHA, details[name]) for name, s in found.items()]
+    covariates = [
+        Finding(name, name, s.p, s.score, s.p <= _ALPHA_OF_COVARIATES, details[name]) for name, s in found.items()
+    ]
     subject = f"higher and lower {column}" if is_numeric(units) else "the groups"
     if len({unit.label for unit in heard}) < 2:
         summary = f"There is no audio for {'one of ' * bool(heard)}{subject}, so the recordings were not checked."
