@@ -39,7 +39,11 @@ def embed(texts: Sequence[str], memory: Memory = _FORGETFUL) -> Vectors:
     """One row for each text. Raises `ModelUnavailable` where the model cannot be had."""
     if not texts:
         return np.zeros((0, DIMENSIONS), np.float32)
-    return memory.recall("embeddings", (SENTENCE_ENCODER.key, list(texts)), Vectors, lambda: _embed(texts))
+    vectors = memory.recall("embeddings", (SENTENCE_ENCODER.key, list(texts)), Vectors, lambda: _embed(texts))
+    if len(_recent) > _KEPT_TEXTS:
+        _recent.clear()
+    _recent.update(zip(texts, vectors.copy(), strict=True))
+    return vectors
 
 
 def _embed(texts: Sequence[str]) -> Vectors:
@@ -53,7 +57,4 @@ def _embed(texts: Sequence[str]) -> Vectors:
             for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
                 means = np.array(encoder.forward_batch([pieces[text] for text in batch]).last_hidden_state).mean(axis=1)
                 found |= zip(batch, means / np.linalg.norm(means, axis=1, keepdims=True), strict=True)
-        if len(_recent) > _KEPT_TEXTS:
-            _recent.clear()
-        _recent.update((text, found[text]) for text in new)
     return np.stack([found[text] for text in texts])

@@ -101,6 +101,9 @@ def _parse(utterances: Sequence[Utterance], language: Language, memory: Memory) 
         key = (PIPELINES[grammar.pipeline].key, texts)
         analyses = memory.recall("parse", key, list[tuple[Morph, ...]], lambda: _analyse(texts, grammar))
         found = dict(zip(texts, analyses, strict=True))
+        if len(_recent) > _KEPT_TEXTS:
+            _recent.clear()
+        _recent.update(((grammar.pipeline, text), morphs) for text, morphs in found.items())
     parsed = list(utterances)
     for index, (slots, text) in wanted.items():
         morphs = (_tied(morph, slots[morph.token or 0], parsed[index]) for morph in found.get(text, ()))
@@ -119,7 +122,4 @@ def _analyse(texts: Sequence[Text], grammar: Grammar) -> list[tuple[Morph, ...]]
     found = {text: morphs for text in texts if (morphs := _recent.get((grammar.pipeline, text)))}
     if new := [text for text in texts if text not in found]:
         found |= zip(new, parser.analyse(new, grammar), strict=True)
-        if len(_recent) > _KEPT_TEXTS:
-            _recent.clear()
-        _recent.update(((grammar.pipeline, text), found[text]) for text in new)
     return [found[text] for text in texts]
