@@ -8,6 +8,12 @@ from samples import chat
 from signals import vowel, wav
 
 import loquela
+from loquela.study.pipeline import run
+from loquela.study.plan import Plan
+from loquela.study.settings import load_settings
+from loquela.study.study import Study
+from loquela.study.tables import Tabulator
+from loquela.study.workers import Workers, unheard
 
 HELLO = chat("CHI: hello . 0-1")
 CONTRACT = {
@@ -37,12 +43,30 @@ def test_every_measure_is_in_the_dictionary(demo):
     measures = demo.dictionary[demo.dictionary.levels.str.contains("participant")]
     assert columns[columns.index("morphology") + 1 :] == measures.name.tolist()
     assert demo.dictionary.name.is_unique
-    assert demo.by_participant[measures.name].notna().all().all()
+
+
+def test_every_missing_value_has_a_reason(demo):
+    root = demo.folder.parent
+    with Workers(1, unheard) as workers:
+        results = run(Plan(Study.open(root), load_settings(root), unheard), workers)
+    unexplained = set()
+    for sample in results.samples:
+        found = sample.target.measured
+        named, families = (
+            {name for gap in found.gaps for name in gap.measures},
+            {gap.family for gap in found.gaps if not gap.measures},
+        )
+        unexplained |= {
+            measure.name
+            for measure, family in Tabulator(results).measures.items()
+            if measure.per_sample and not measure.about_recording and family not in families
+        } - {*found.values, *named}
+    assert unexplained == set()
 
 
 def test_the_demo_shows_what_was_put_into_it(demo):
     medians = demo.by_participant.groupby("group")[["mlu_morphemes", "f0_iqr_st", "f0_median_hz"]].median()
-    assert (len(demo.by_participant), len(demo.problems)) == (16, 0)
+    assert (len(demo.by_participant), demo.run["counts"]["problems"]) == (16, 0)
     assert (medians.loc["typical"] > medians.loc["delayed"])[:2].all()
     assert medians.f0_median_hz.between(270, 310).all()
     assert "Synthetic" in demo.report.read_text("utf-8")
