@@ -131,8 +131,8 @@ def test_a_fault_of_ours_costs_one_recording_and_is_not_remembered(analyze, monk
 
 
 def test_nothing_usable_is_an_error_that_says_why(analyze):
-    with pytest.raises(loquela.LoquelaError, match="--no-transcribe"):
-        analyze({"a.wav": wav(vowel(300))})
+    with pytest.raises(loquela.LoquelaError, match=r"(?s)Nothing could be measured.*a\.wav: The file is empty"):
+        analyze({"a.wav": b""})
 
 
 def test_results_are_not_read_as_part_of_the_study(analyze, study):

@@ -36,7 +36,11 @@ def test_what_a_format_cannot_hold_is_said(study):
 def test_salt_from_untagged_text_does_not_pass_for_slashed(study):
     root = study({"source/a.txt": "Child: two dog."})
     loquela.convert(root / "source/a.txt", root / "salt/a.slt")
-    assert loquela.analyze(root / "salt").by_recording.mlu_morphemes.isna().all()
+    assert (
+        loquela.analyze(root / "salt", measures="language", morphology="transcript")
+        .by_recording.mlu_morphemes.isna()
+        .all()
+    )
 
 
 def test_a_file_in_the_way_is_kept(study):

@@ -12,6 +12,8 @@ import loky
 from loquela.study.workers import Task, result_of_crash
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+_ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
+"""loky takes 300 MB of growth for a leak, and would restart a worker for having loaded a model."""
 _AHEAD = 4
 """How many tasks wait for each process, so that short ones leave no gaps."""
 _reports: "SimpleQueue[tuple[int, float]]"
@@ -60,7 +62,7 @@ class Processes:
         if not self._executor:
             self._reports = loky.backend.get_context().SimpleQueue()
             self._executor = loky.ProcessPoolExecutor(
-                self._jobs, initializer=_start_worker, initargs=(self._reports,), env=_ONE_THREAD
+                self._jobs, initializer=_start_worker, initargs=(self._reports,), env=_ONE_THREAD | _ROOM_FOR_MODELS
             )
         running: dict[Future[Any], tuple[int, Task[Any]]] = {}
         try:
