@@ -60,11 +60,13 @@ def test_the_cache_forgets_files_that_are_gone(analyze):
 def test_results_do_not_depend_on_jobs_or_place(demo, tmp_path):
     results = []
     for jobs in (1, 2):
-        copy = shutil.copytree(demo.folder.parent, tmp_path / str(jobs), ignore=shutil.ignore_patterns("results", ".*"))
+        copy = shutil.copytree(
+            demo.folder.parent, tmp_path / str(jobs), ignore=shutil.ignore_patterns("results", ".*", "S1*", "S0[7-9]*")
+        )
         (copy / "recordings.csv").write_text("file,participant\nS01,S01\nS02,S01")
         (copy / "long.wav").write_bytes(wav(vowel(200, 250)))
         results.append(contents(loquela.analyze(copy, jobs=jobs, transcribe=False).folder))
-    assert results[0] == results[1]
+    assert [name for name in results[0] | results[1] if results[0].get(name) != results[1].get(name)] == []
 
 
 def test_an_interrupted_run_keeps_what_was_finished(study):

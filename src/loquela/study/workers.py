@@ -1,7 +1,9 @@
 """Running tasks on every core or on a cluster, taking from the cache what is already there."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
+from importlib import import_module
 from typing import Any, Protocol, Self, TypeVar
 
 from loquela.problems import LoquelaError
@@ -44,6 +46,21 @@ def result_of_crash(task: Task[Result]) -> Result:
         raise LoquelaError("A worker process died, perhaps for lack of memory.", remedy)
     result: Result = task.crashed()
     return result
+
+
+def one_thread() -> AbstractContextManager[object]:
+    """A matrix product's last digits depend on how many threads share it, and results must not depend on `--jobs`."""
+    import_module("scipy.linalg")  # only a library that is loaded can be limited
+    from threadpoolctl import threadpool_limits
+
+    limited: AbstractContextManager[object] = threadpool_limits(1, user_api="blas")
+    return limited
+
+
+def _in_this_process(tasks: dict[int, Task[Any]], advance: Callable[[int, float], None]) -> Iterator[tuple[int, Any]]:
+    with one_thread():
+        for index, task in tasks.items():
+            yield index, task.run(partial(advance, index))
 
 
 class Workers:
@@ -91,7 +108,7 @@ class Workers:
         if self._scheduler or (len(waiting) > 1 and self._jobs != 1 and (self._pool or total > _WORTH_PROCESSES_S)):
             finished = self._started().run(sorted(waiting.items(), key=lambda i: -costs[i[0]]), advance)
         else:
-            finished = ((index, task.run(partial(advance, index))) for index, task in waiting.items())
+            finished = _in_this_process(waiting, advance)
         for index, result in finished:
             yield index, result, True
             advance(index, 1)
