@@ -69,7 +69,7 @@ def main() -> None:
         read_text(path)[:1500]
         for path in [*sorted(data.glob("testchat/good/*.cha")), *sorted(data.glob("nadig/*.cha"))]
     ]
-    salt = [read_text(path)[:1500] for path in sorted(data.glob("salt/*.slt"))]
+    salt = [read_text(path)[:1500] for path in sorted(data.glob("salt/**/*.[sS][lL][tT]"))]
     with tempfile.TemporaryDirectory() as scratch:
         targets = {
             "CHAT": (chat, lambda text: read_count_and_write(Path(scratch, "a.cha"), text)),
