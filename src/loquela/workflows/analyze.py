@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 _LIBRARIES = ("av", "numba", "numpy", "soxr")
 _PROBLEMS_SHOWN = 8
+_NO_MODEL = "Some measures are missing for lack of a model. With a network, run `loquela models get`, then this again."
 
 
 def analyze(
@@ -180,7 +181,7 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
             "missing": len(results.missing),
         },
         "first_problems": [str(problem) for problem in urgent[:_PROBLEMS_SHOWN]],
-        "warnings": found.warnings,
+        "warnings": found.warnings + [_NO_MODEL] * any("loquela models get" in p.remedy for p in results.missing),
         "text_columns": text_columns,
         "inputs": {source.name: f"sha256:{source.content}" for source in plan.sources.values()},
     }
