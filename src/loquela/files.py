@@ -70,7 +70,7 @@ def keep_copy(path: Path) -> Path:
 
 def replace_file(path: Path, data: bytes) -> list[Path]:
     """Write a file that the user named. Gives the copy of one that was in the way, if any was."""
-    backups = [keep_copy(path)] if path.exists() and path.read_bytes() != data else []
+    backups = [keep_copy(path)] if path.is_file() and path.read_bytes() != data else []
     write_atomically(path, data)
     return backups
 

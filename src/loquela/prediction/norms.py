@@ -14,6 +14,7 @@ from loquela.auditing.reach import reached_by_gain
 from loquela.files import read_bytes
 from loquela.measures.declaration import Measure, Part
 from loquela.prediction.curves import FEWEST, Curve, fit_curve
+from loquela.prediction.versions import refuse_newer
 from loquela.problems import LoquelaError, UsageError
 from loquela.study.inference import is_unchecked
 from loquela.study.occasions import Occasion, measure_again
@@ -60,18 +61,12 @@ class Norms(Struct, frozen=True):
         return msgspec.json.encode(self) + b"\n"
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def read_norms(path: Path) -> Norms:
     if not path.is_file():
         raise UsageError("There is no such file.", "Name the file that `loquela norms` wrote.", file=path)
     data = read_bytes(path)
     try:
-        if (format := msgspec.json.decode(data, type=_Versioned).format) > FORMAT:
-            cause = f"The norms have format {format}, and this Loquela reads up to {FORMAT}."
-            raise LoquelaError(cause, "Upgrade Loquela.", file=path)
+        refuse_newer(data, FORMAT, "The norms have", path)
         return msgspec.json.decode(data, type=Norms)
     except msgspec.DecodeError as error:
         remedy = "Name the file that `loquela norms` wrote, or make it again."

@@ -10,6 +10,7 @@ from msgspec import Struct
 from loquela.files import unreadable
 from loquela.measures.families import PARTS
 from loquela.prediction.learning import Learned
+from loquela.prediction.versions import refuse_newer
 from loquela.problems import LoquelaError, UsageError
 from loquela.study.cache import pack, unpack
 
@@ -63,18 +64,12 @@ class Model(Struct, frozen=True):
         return {WEIGHTS: weights, DESCRIPTION: msgspec.json.format(msgspec.json.encode(described), indent=2) + b"\n"}
 
 
-class _Versioned(Struct):
-    format: int
-
-
 def load_model(folder: Path) -> Model:
     if not (folder / DESCRIPTION).is_file():
         raise UsageError("This is not a model's folder.", "Name the folder that `loquela train` wrote.", file=folder)
     try:
         text, weights = (folder / DESCRIPTION).read_bytes(), (folder / WEIGHTS).read_bytes()
-        if (format := msgspec.json.decode(text, type=_Versioned).format) > FORMAT:
-            cause = f"The model has format {format}, and this Loquela reads up to {FORMAT}."
-            raise LoquelaError(cause, "Upgrade Loquela.", file=folder)
+        refuse_newer(text, FORMAT, "The model has", folder)
         description = msgspec.json.decode(text, type=Description)
         if description.weights_sha256 != hashlib.sha256(weights).hexdigest():
             raise ValueError(WEIGHTS)

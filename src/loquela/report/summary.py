@@ -64,7 +64,7 @@ def by_group(everyone: Group) -> list[Group]:
     """The groups, or everyone as one where there are none or too many to draw."""
     members = defaultdict(list)
     for participant in everyone.members:
-        members[str(participant.variables["group"] or "")].append(participant)
+        members[participant.group].append(participant)
     if set(members) <= {""} or len(members) > MOST_GROUPS:
         return [everyone]
     labels = zip(sorted(members.keys() - {""}), cycle(COLOURS))

@@ -12,7 +12,7 @@ from loquela.study.cache import Cache, CachedMemory, unpack
 from loquela.study.database import Document
 from loquela.study.enrichment import Enriched
 from loquela.study.inputs import Inputs
-from loquela.study.transcripts import interpret, language_of, read_source, write_as
+from loquela.study.transcripts import interpret, language_of, write_as
 from loquela.transcript import Transcript
 
 TIMED_FORMATS = ("textgrid", "eaf", "rttm")
@@ -42,9 +42,7 @@ class ExportTask(Struct, frozen=True):
     def run(self, advance: Callable[[float], None]) -> Exported:
         inputs, problems = self.inputs, list[Problem]()
         try:
-            revised = unpack(inputs.document, Document).transcript if inputs.document else None
-            path = inputs.transcript.path if inputs.transcript else None
-            transcript = revised if revised and revised.format else read_source(path, inputs.prompt)
+            transcript = inputs.read(unpack(inputs.document, Document) if inputs.document else None)
             if transcript is None:
                 raise LoquelaError("The recording has no transcript.", "Add one, or run `loquela transcribe`.")
             problems += transcript.problems

@@ -6,6 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loquela.measures.declaration import Missing
+from loquela.study.database import Document
+from loquela.study.transcripts import read_source
+from loquela.transcript import Transcript
 
 _COMPRESSED = (".mp3", ".m4a", ".opus", ".ogg", ".aac", ".wma", ".amr")
 
@@ -47,6 +50,12 @@ class Inputs(Struct, frozen=True):
         found = self.transcript or self.media
         assert found is not None
         return found
+
+    def read(self, document: Document | None) -> Transcript | None:
+        """The revision, unless it holds only pitch edits or masks; else the file; else the prompt."""
+        if document and document.header.format:
+            return document.transcript
+        return read_source(self.transcript.path if self.transcript else None, self.prompt)
 
     @property
     def key(self) -> "Inputs":

@@ -23,7 +23,7 @@ from loquela.study.recipe import LABELS, Recipe
 from loquela.study.results import RecordingResult, Target
 from loquela.study.talk import merge_columns, utterance_columns, word_columns
 from loquela.study.tracking import track
-from loquela.study.transcripts import choose_targets, interpret, language_of, one_voice, read_source
+from loquela.study.transcripts import choose_targets, interpret, language_of, one_voice
 from loquela.transcript import Speaker, Transcript
 
 _NO_MEDIA = Missing("There is no audio or video with this transcript.", "Add the recording under the same name.")
@@ -75,10 +75,9 @@ class Measurement:
         return replace(tracked.tracks, pitch=edited_pitch(tracked.tracks.pitch, self.choices.pitch_edits))
 
     def _transcript(self) -> Transcript | Missing:
-        inputs, file = self.inputs, self.inputs.transcript
-        revised = self.document.transcript if self.document else None
+        inputs = self.inputs
         try:
-            found = revised if revised and revised.format else read_source(file.path if file else None, inputs.prompt)
+            found = inputs.read(self.document)
         except LoquelaError as error:
             self._note(inputs.source, [error.problem])
             return _BAD_TRANSCRIPT

@@ -14,7 +14,7 @@ from loquela.panels.key import key_path, write_key
 from loquela.panels.rounds import Round
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
 from loquela.stats.ratings.summary import METHODS
-from loquela.study.workers import Progress
+from loquela.study.workers import Progress, unheard
 from loquela.workflows.ratings import Ratings, written
 from loquela.workflows.result import output_folder
 
@@ -94,7 +94,7 @@ def create_listening(
     opened, folder = Study.open(root), Path(out or f"{root.resolve().name}-listening").expanduser()
     _check_place(folder)
     earlier = _earlier_round(plan.after, plan.select)
-    progress = progress or (lambda _stage, _share: None)
+    progress = progress or unheard
     gathered = gather(opened, plan, progress)
     catches = catches_in_study(plan, gathered, file or "")
     eligible = [candidate for candidate in gathered.candidates if not candidate.fault and candidate not in catches]

@@ -17,12 +17,12 @@ from msgspec.structs import astuple
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
-from loquela.files import keep_copy, write_atomically
+from loquela.files import replace_file
 from loquela.formats.tidy import write_csv
 from loquela.problems import LoquelaError, Problem, UsageError, counted
 from loquela.study.discovery import find_files
 from loquela.study.tracking import track_pitch_alone
-from loquela.study.workers import Progress, Workers
+from loquela.study.workers import Progress, Workers, unheard
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +95,7 @@ def pitch(
     out: str | PathLike[str] | None = None,
     channel: int | None = None,
     jobs: int | None = None,
-    progress: Progress = lambda _stage, _share: None,
+    progress: Progress = unheard,
 ) -> PitchTracks:
     """Track the pitch of files, or of all media in folders, and write each track to `out` as `<stem>.csv`.
 
@@ -178,7 +178,5 @@ def _as_csv(track: Floats) -> bytes:
 
 
 def _write(path: Path, data: bytes, backups: list[Path]) -> Path:
-    if path.is_file() and path.read_bytes() != data:
-        backups.append(keep_copy(path))
-    write_atomically(path, data)
+    backups += replace_file(path, data)
     return path

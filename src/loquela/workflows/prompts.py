@@ -8,7 +8,7 @@ import pandas as pd
 from msgspec import Struct
 
 from loquela.audio.recorded import Recorded
-from loquela.files import keep_copy, read_text, write_atomically
+from loquela.files import read_text, replace_file
 from loquela.formats.frames import write_frame
 from loquela.formats.prose import read_prose
 from loquela.formats.tables import read_table
@@ -23,7 +23,7 @@ from loquela.study.plan import Plan
 from loquela.study.roster import column_name
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
-from loquela.study.workers import Progress, Workers
+from loquela.study.workers import Progress, Workers, unheard
 
 MOST_PROMPTS = 10_000
 
@@ -80,7 +80,7 @@ def prompts(
     target = Path(out).expanduser() if out else None
     if target and (target.is_dir() or any(target.resolve() == file.path.resolve() for file in opened.inputs)):
         raise UsageError("This is a folder, or a file of the study.", "Name a new CSV file.", file=target)
-    plan = Plan(opened, settings, progress or (lambda _stage, _share: None))
+    plan = Plan(opened, settings, progress or unheard)
     words = [token.text for prompt in listed for token in spoken_tokens(prompt)]
     guessed = guess_language(words)
     tasks = {}
@@ -95,9 +95,7 @@ def prompts(
         found = dict(zip(tasks, workers.run("Listening for the prompts", list(tasks.values()))[0], strict=True))
     table = _table(opened, found)
     if target:
-        if target.exists() and target.read_bytes() != write_frame(table):
-            keep_copy(target)
-        write_atomically(target, write_frame(table))
+        replace_file(target, write_frame(table))
     return table
 
 

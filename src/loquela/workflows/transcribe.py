@@ -13,7 +13,7 @@ from loquela.problems import LoquelaError, Problem, choose
 from loquela.study.drafting import draft_study
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
-from loquela.study.workers import Progress
+from loquela.study.workers import Progress, unheard
 from loquela.transcript import Transcript
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def transcribe(
     ids = {name: id for id, file in files.items() for name in (file, id)}
     wanted = [recordings] if isinstance(recordings, str) else recordings
     only = {ids.get(name) or choose(name, files, what="recording") for name in wanted} if wanted else None
-    drafted = draft_study(opened, settings, progress or (lambda _stage, _share: None), only=only)
+    drafted = draft_study(opened, settings, progress or unheard, only=only)
     failed = list(drafted.failed.values())
     if failed and not drafted.made and not drafted.kept:
         reasons = {(problem.cause, problem.remedy): problem for problem in reversed(failed)}
