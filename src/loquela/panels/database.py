@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from loquela.panels.questions import Range, Task
 from loquela.problems import LoquelaError, UsageError
+from loquela.stored import refuse_newer
 
 FILE_NAME = "listening.db"
 CLIPS = "clips"
@@ -98,9 +99,7 @@ class Database:
             self._connection.row_factory = sqlite3.Row
             if self.one("PRAGMA application_id")[0] != _APPLICATION:
                 raise sqlite3.DatabaseError("it is not a listening database")
-            if (found := self.one("PRAGMA user_version")[0]) > FORMAT:
-                cause = f"The database has format {found}, and this Loquela reads up to {FORMAT}."
-                raise LoquelaError(cause, "Upgrade Loquela.", file=path)
+            refuse_newer(self.one("PRAGMA user_version")[0], FORMAT, path)
             self.id, task, self.link, self.secret = self.one("SELECT id, task, link, secret FROM study")
         except sqlite3.Error as error:
             remedy = "Copy the whole folder again, to a place where you may write."

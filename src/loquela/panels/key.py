@@ -8,6 +8,7 @@ from msgspec import Struct
 from loquela.files import read_bytes, write_atomically
 from loquela.formats.tidy import Cell
 from loquela.problems import LoquelaError
+from loquela.stored import format_of, refuse_newer
 
 FORMAT = 1
 
@@ -35,11 +36,6 @@ class Keyed(Struct, frozen=True):
         return self.recording if self.participant in ("", self.recording) else f"{self.recording}#{self.participant}"
 
 
-class _Header(Struct):
-    format: int
-    study: str
-
-
 class Key(Struct):
     format: int
     study: str
@@ -60,14 +56,10 @@ def write_key(path: Path, key: Key) -> None:
 def read_key(path: Path, study: str) -> Key:
     data = read_bytes(path)
     try:
-        header = msgspec.json.decode(data, type=_Header)
-        if header.format > FORMAT:
-            cause = f"The key has format {header.format}, and this Loquela reads up to {FORMAT}."
-            raise LoquelaError(cause, "Upgrade Loquela.", file=path)
-        if header.study != study:
-            raise LoquelaError(
-                "The key belongs to another listening study.", "Name the right one with --key.", file=path
-            )
-        return msgspec.json.decode(data, type=Key)
+        refuse_newer(format_of(data), FORMAT, path)
+        key = msgspec.json.decode(data, type=Key)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise LoquelaError(f"The key cannot be read: {error}.", "Restore it from a copy.", file=path) from error
+    if key.study != study:
+        raise LoquelaError("The key belongs to another listening study.", "Name the right one with --key.", file=path)
+    return key

@@ -20,6 +20,7 @@ import msgspec
 from msgspec import Struct
 
 from loquela.problems import LoquelaError
+from loquela.stored import refuse_newer
 from loquela.study.database.document import Choices, Document, Line, status_of
 from loquela.transcript import Transcript
 
@@ -141,9 +142,7 @@ class Database:
         ).fetchone()
         if tables and application != _APPLICATION_ID:
             raise LoquelaError("The file is not a Loquela study database.", "Rename or move it.", file=self.path)
-        if version > FORMAT_VERSION:
-            cause = f"The study's database has format {version}, and this Loquela reads up to {FORMAT_VERSION}."
-            raise LoquelaError(cause, "Upgrade Loquela.", file=self.path)
+        refuse_newer(version, FORMAT_VERSION, self.path)
         return self._connection if tables or create else None
 
     def _rows(self, query: str, *values: object) -> list[sqlite3.Row]:
