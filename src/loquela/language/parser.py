@@ -34,6 +34,7 @@ def load(name: str) -> "Pipeline":
     """Raises `ModelUnavailable` where the pipeline cannot be had."""
     folder = PIPELINES[name].get()
     import spacy
+    from thinc.api import use_ops
 
     if "loquela.none" not in spacy.util.registry.tokenizers:
         spacy.util.registry.tokenizers.register("loquela.none", func=lambda: lambda pipeline: None)
@@ -41,7 +42,8 @@ def load(name: str) -> "Pipeline":
         config = spacy.util.load_config(folder / "config.cfg")
         config["nlp"]["tokenizer"] = {"@tokenizers": "loquela.none"}  # French's takes seconds to compile
         left_out = ["ner", "senter", "tokenizer"]
-        pipeline = spacy.util.load_model_from_config(config, exclude=left_out, validate=False)
+        with use_ops("numpy", use_blis=False):  # NumPy multiplies matrices several times as fast as spaCy's BLIS
+            pipeline = spacy.util.load_model_from_config(config, exclude=left_out, validate=False)
         return pipeline.from_disk(folder, exclude=left_out)
     except (OSError, ValueError) as error:
         raise ModelUnavailable(
