@@ -9,7 +9,7 @@ from pathlib import Path
 from loquela.problems import LoquelaError
 
 MAX_TEXT_BYTES = 100 * 2**20
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949")
 # CHAT's time bullets and underlining are control characters, which chardet takes for a sign of binary data.
 _CHAT_CONTROLS = bytes.maketrans(b"\x01\x02\x15", b"   ")
 

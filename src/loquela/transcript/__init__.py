@@ -4,7 +4,7 @@ from loquela.transcript.age import DAYS_PER_MONTH, format_age, parse_age
 from loquela.transcript.morphology import Affix, Morph
 from loquela.transcript.phone import Phone
 from loquela.transcript.span import Span, merge, subtract
-from loquela.transcript.tokens import MASK, MAZES, Kind, Label, Mark, Token
+from loquela.transcript.tokens import MASK, MAZES, VOCAL, Kind, Label, Mark, Token
 from loquela.transcript.transcript import Anchor, Note, Role, Speaker, Transcript
 from loquela.transcript.utterance import Ending, Utterance
 
@@ -12,6 +12,7 @@ __all__ = [
     "DAYS_PER_MONTH",
     "MASK",
     "MAZES",
+    "VOCAL",
     "Affix",
     "Anchor",
     "Ending",

@@ -7,7 +7,7 @@ from typing import Self
 from msgspec import Struct
 
 
-class Span(Struct, frozen=True, order=True):
+class Span(Struct, frozen=True, order=True, gc=False):
     """The time from `start` up to, but not including, `end`."""
 
     start: float

@@ -30,7 +30,7 @@ class Kind(StrEnum):
     """Punctuation, a link to the utterance before, or another sign that is not spoken."""
 
 
-_VOCAL = frozenset({Kind.WORD, Kind.FILLER, Kind.FRAGMENT, Kind.NONWORD, Kind.UNINTELLIGIBLE, Kind.UNTRANSCRIBED})
+VOCAL = frozenset({Kind.WORD, Kind.FILLER, Kind.FRAGMENT, Kind.NONWORD, Kind.UNINTELLIGIBLE, Kind.UNTRANSCRIBED})
 
 
 class Token(Struct, frozen=True, gc=False):
@@ -54,7 +54,7 @@ class Token(Struct, frozen=True, gc=False):
     @property
     def vocal(self) -> bool:
         """Whether the speaker's voice made it."""
-        return self.kind in _VOCAL
+        return self.kind in VOCAL
 
     @property
     def intended(self) -> list[str]:

@@ -55,12 +55,13 @@ _SUSPECT = re.compile(r"[&\[,+#@↫(“”XYW]|[-\t]0")
 REMEDY = "It was read all the same; correct it if it is a slip. Only the first in a file is listed."
 
 
-def check_line(line: str) -> Iterator[str]:
+def check_line(line: str) -> list[str]:
     """What is wrong with a main tier or a dependent tier."""
-    if line[0] == "*" and _SUSPECT.search(line):
-        yield from (cause for pattern, cause in _RULES["*"] if pattern.search(line))
-    elif line.startswith(("%lan", "%mor")) and (len(line) < 12 or line[1] == "l" or "=" in line or "+" in line):
-        yield from (cause for pattern, cause in _RULES["%"] if pattern.match(line[1:2000]))
+    if line[0] == "*":
+        return [cause for pattern, cause in _RULES["*"] if pattern.search(line)] if _SUSPECT.search(line) else []
+    if line.startswith(("%lan", "%mor")) and (len(line) < 12 or line[1] == "l" or "=" in line or "+" in line):
+        return [cause for pattern, cause in _RULES["%"] if pattern.match(line[1:2000])]
+    return []
 
 
 def check_header(name: str, value: str) -> Iterator[str]:

@@ -10,10 +10,10 @@ from loquela.formats.clock import to_milliseconds
 from loquela.formats.codes import label_of
 from loquela.transcript import Ending, Kind, Label, Mark, Span, Token, Utterance
 
-BULLET = r"\x15[^\x15]*\x15|•\d+_\d+-?•|(?<!\S)\d{1,9}_\d{1,9}(?!\S)"
+_BULLET = r"\x15[^\x15]*\x15|•\d+_\d+-?•|(?<!\S)\d{1,9}_\d{1,9}(?!\S)"
 _TERMINATOR = r"\+(?:\.\.[.?]|!\?|//?[.?]|\"/?\.|=?\.)|[.?!]+"
 _ITEMS = re.compile(
-    rf"(?P<word>[^\W\d_]+(?= ))|(?P<bullet>{BULLET})|\[(?P<code>[^\[\]]*)\]|(?P<end>{_TERMINATOR})"
+    rf"(?P<words>(?:[^\W\d_]++(?:'[a-z]++)? )++)|(?P<bullet>{_BULLET})|\[(?P<code>[^\[\]]*)\]|(?P<end>{_TERMINATOR})"
     r"|(?P<other>\+[<,\"^+≈≋]|[,;„‡“”‹›〔〕]|(?:\([\d:.]*\)|(?<=\d)[.,](?=\d)|\.(?=\w)|[^\s<>\[\]\x15,;„‡“”‹›〔〕.?!+]"
     r"|\+(?![./!\"=]))+)|(?P<sign>\S)"
 )
@@ -40,13 +40,14 @@ _CODES |= {"*": Label.ERROR, "<": Label.OVERLAP, ">": Label.OVERLAP, "///": Labe
 _WRITTEN_CODES = {label: code for code, label in reversed(_CODES.items())}
 _SCOPED = re.compile(r"(?:=[!?]?|%\w*:?|#)\s*(.*)|[?]|!!?|\^c.*|c", re.DOTALL)
 _ESTIMATED = Mark(Label.CODE, note="time_estimated")
+_TIMES = re.compile(r"(\d{1,12})_(\d{1,12})-?[\x15•]?$")
 MAX_DEPTH = 50
 
 
-def read_bullet(bullet: str) -> Span | None:
+def _read_bullet(bullet: str) -> Span | None:
     """The times in a bullet, old or new style; `None` where it has none or they do not run forwards."""
-    found = re.search(r"(\d{1,12})_(\d{1,12})-?[\x15•]?$", bullet)
-    return Span(int(found[1]) / 1000, int(found[2]) / 1000) if found and int(found[1]) < int(found[2]) else None
+    found = _TIMES.search(bullet)
+    return Span(start / 1000, end / 1000) if found and (start := int(found[1])) < (end := int(found[2])) else None
 
 
 def write_bullet(span: Span) -> str:
@@ -64,8 +65,8 @@ def read_main_tier(speaker: str, text: str) -> tuple[Utterance, list[str]]:
     terminator = ""
     for item in _ITEMS.finditer(text):
         part = item.lastgroup
-        if part == "word" or part == "other":
-            tokens.append(read_word(item[0]))
+        if part == "words" or part == "other":
+            tokens += map(read_word, item[0].split())
             group = None
         elif part == "code":
             start = len(tokens) - 1 if group is None else group
@@ -73,7 +74,7 @@ def read_main_tier(speaker: str, text: str) -> tuple[Utterance, list[str]]:
         elif part == "end":
             terminator = item[0]
         elif part == "bullet":
-            if span := read_bullet(item[0]):
+            if span := _read_bullet(item[0]):
                 spans.append(span)
             else:
                 faults.append("A time bullet does not end after it starts, and was left out.")
@@ -97,7 +98,7 @@ def read_main_tier(speaker: str, text: str) -> tuple[Utterance, list[str]]:
         ending,
         tuple(mark for mark in marks if mark != _ESTIMATED) if estimated else tuple(marks),
         estimated=estimated,
-        span=Span.around(spans) if spans else None,
+        span=Span.around(spans) if spans[1:] else spans[0] if spans else None,
         terminator="" if _TERMINATORS[ending] == terminator else terminator,
     )
     return utterance, faults

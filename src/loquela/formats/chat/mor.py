@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -47,26 +48,39 @@ def read_mor(text: str, utterance: Utterance, *, marks_irregular: bool) -> tuple
 
     Early files in the newer dialect have no `-irr`. Without `marks_irregular`, a past is regular if it ends in "ed".
     """
-    items = [_read_item(item) for item in text.split() if "|" in item]
-    words = sum(item[0].spoken for item in items)
-    skipped = utterance.set_apart
-    slots = [
-        position
-        for position, token in enumerate(utterance.tokens)
-        if token.kind is Kind.WORD and position not in skipped
-        for _ in token.intended
-    ]
-    if len(slots) != words:
-        return tuple(morph for item in items for morph in item)
+    items = [item for item in text.split() if "|" in item]
+    spoken, slots = list(map(_is_spoken, items)), _slots(utterance)
+    if len(slots) != sum(spoken):
+        return tuple(chain.from_iterable(map(_read_item, items)))
     free = iter(slots)
-    morphs: list[Morph] = []
-    for item in items:
-        index = next(free) if item[0].spoken else None
-        if index is not None and not marks_irregular and "-Past" in item[0].notation:
-            token = utterance.tokens[index]
-            item = item if token.intended[-1].endswith("ed") else (replace(item[0], affixes=()), *item[1:])
-        morphs += [replace(morph, token=index) for morph in item]
-    return tuple(morphs)
+    indices: Sequence[int | None] = slots if all(spoken) else [next(free) if said else None for said in spoken]
+    placed = list(map(_placed, items, indices))
+    if not marks_irregular and "-Past" in text:
+        for place, (stem, *clitics) in enumerate(placed):
+            past = stem.token is not None and "-Past" in stem.notation
+            if past and not utterance.tokens[stem.token or 0].intended[-1].endswith("ed"):
+                placed[place] = (replace(stem, affixes=()), *clitics)
+    return tuple(chain.from_iterable(placed))
+
+
+def _slots(utterance: Utterance) -> list[int]:
+    """For each word that the line should have, the index of its token."""
+    tokens, word, skipped = utterance.tokens, Kind.WORD, utterance.set_apart if utterance.marks else ()
+    slots = []
+    for index, token in enumerate(tokens):
+        if token.kind is word and index not in skipped:
+            slots += [index] * len(token.intended) if token.target else (index,)
+    return slots
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_spoken(item: str) -> bool:
+    return _read_item(item)[0].spoken
+
+
+@lru_cache(maxsize=1 << 16)
+def _placed(item: str, index: int | None) -> tuple[Morph, ...]:
+    return tuple([replace(morph, token=index) for morph in _read_item(item)])
 
 
 @lru_cache(maxsize=1 << 16)
@@ -128,13 +142,9 @@ def read_gra(text: str, morphs: Sequence[Morph]) -> tuple[Morph, ...] | None:
     items = text.split()
     if len(items) - len(morphs) not in (0, 1):
         return None
-    linked = []
-    for morph, item in zip(morphs, items, strict=False):
-        link = _read_link(item)
-        if link is None:
-            return None
-        linked.append(replace(morph, head=link[0], relation=link[1]))
-    return tuple(linked)
+    links = zip(morphs, map(_read_link, items), strict=False)
+    linked = [replace(morph, head=link[0], relation=link[1]) for morph, link in links if link]
+    return tuple(linked) if len(linked) == len(morphs) else None
 
 
 @lru_cache(maxsize=1 << 14)

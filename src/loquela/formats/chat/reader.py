@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from loquela.formats.chat import conformance
-from loquela.formats.chat.main_tier import BULLET, read_bullet, read_main_tier
+from loquela.formats.chat.main_tier import read_main_tier
 from loquela.formats.chat.mor import read_gra, read_mor
-from loquela.formats.chat.words import read_word
+from loquela.formats.chat.wor import with_word_times
 from loquela.formats.dates import age_from_headers
 from loquela.formats.speakers import describe, speakers_of
 from loquela.problems import LoquelaError, Problem
-from loquela.transcript import MASK, Note, Span, Speaker, Transcript, Utterance, parse_age
+from loquela.transcript import MASK, Note, Speaker, Transcript, Utterance, parse_age
 
 ALIAS = "speaker {code} is {id}"
 """The comment that keeps a speaker's id where CHAT does not allow it as a code."""
@@ -20,7 +20,6 @@ ALIAS = "speaker {code} is {id}"
 _ALIAS = re.compile(ALIAS.format(code=r"(\S+)", id="(.+)"))
 _LINE = re.compile(r"([*%@])\s*([^:\t]*?)\s*(?:[:\t]\s*(.*))?", re.DOTALL)
 _TIER_START = re.compile(r" *(?:[*%][\w+'-]+:|@[A-Z])")
-_WORD_TIMES = re.compile(rf"([^\s\x15]+)(?:\s*({BULLET}))?")
 _MASKED = re.compile(r"\b(\w+)(?:'s)?@z:masked")
 _BARE_HEADERS = frozenset({"utf8", "begin", "end", "bg", "eg", "g", "new episode", "blank"})
 _REBUILT_HEADERS = frozenset({"utf8", "begin", "end", "participants"})
@@ -37,15 +36,15 @@ def read_chat(text: str) -> Transcript:
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line joined with its continuation lines, under the number of the first."""
     first, parts = 0, list[str]()
-    for number, line in enumerate(re.sub("\x02[\x01\x02]", "", text).split("\n"), 1):
-        if not line.strip():
+    for number, raw in enumerate(text.replace("\x02\x01", "").replace("\x02\x02", "").split("\n"), 1):
+        if not (line := raw.strip()):
             continue
-        if parts and line[0].isspace() and not _TIER_START.match(line):
-            parts.append(line.strip())
+        if parts and raw[0].isspace() and not _TIER_START.match(raw):
+            parts.append(line)
             continue
         if parts:
             yield first, " ".join(parts)
-        first, parts = number, [line.strip()]
+        first, parts = number, [line]
     if parts:
         yield first, " ".join(parts)
 
@@ -77,7 +76,8 @@ class _Reader:
 
     def read(self, number: int, line: str) -> None:
         self.number = number
-        self.depart(conformance.check_line(line))
+        if departures := conformance.check_line(line):
+            self.depart(departures)
         if "end" in self.headers:
             self.depart(["The file goes on after @End."])
         found = _LINE.fullmatch(line)
@@ -159,7 +159,7 @@ class _Reader:
         name = name.lower()
         if name == "mor":
             morphs = read_mor(text, utterance, marks_irregular=self.marks_irregular)
-            if any(morph.token is None and morph.spoken for morph in morphs):
+            if morphs and morphs[0].token is None and any(m.token is None and m.spoken for m in morphs):
                 cause = "The %mor line has more or fewer words than its utterance; it is counted as it stands."
                 self.fault(cause, "Tag the utterance again.")
             return replace(utterance, morphology=morphs)
@@ -167,7 +167,7 @@ class _Reader:
             if linked := read_gra(text, utterance.morphology):
                 return replace(utterance, morphology=linked)
             self.fault("The %gra line does not fit its %mor line, and was not used.", "Parse the utterance again.")
-        return _with_word_times(utterance, text) if name in ("wor", "xwor") else utterance
+        return with_word_times(utterance, text) if name in ("wor", "xwor") else utterance
 
     def age(self, speaker: Speaker) -> float | None:
         birth = self.headers.get(f"birth of {speaker.id.lower()}")
@@ -195,19 +195,3 @@ class _Reader:
             notes=tuple(self.notes),
         )
         return replace(transcript, problems=(*self.problems, *conformance.check_whole(transcript, self.header_lines)))
-
-
-def _with_word_times(utterance: Utterance, text: str) -> Utterance:
-    """Times from a `%wor` line, each given to the next token with the same text."""
-    tokens = list(utterance.tokens)
-    position = 0
-    for word, bullet in _WORD_TIMES.findall(text):
-        said = read_word(word.strip("<>") or word).text
-        for index in range(position, min(position + 20, len(tokens))):
-            token = tokens[index]
-            if token.vocal and said in (token.text, token.target):
-                tokens[index] = replace(token, span=read_bullet(bullet))
-                position = index + 1
-                break
-    spans = [token.span for token in tokens if token.span]
-    return replace(utterance, tokens=tuple(tokens), span=utterance.span or (Span.around(spans) if spans else None))
