@@ -7,11 +7,12 @@ import numpy as np
 from harness import data_folder, print_table
 from studies import speakers_of
 
+from loquela.audio.ambience import ambience_of
 from loquela.audio.recorded import Recorded
-from loquela.auditing.ambience import ambience_of
-from loquela.auditing.probes import Heard, channel_probes
+from loquela.auditing.probes import channel_probes
 from loquela.auditing.separation import separate
 from loquela.auditing.verdict import ALPHA
+from loquela.study.hearing import Heard
 
 TRIALS, SITES, CLIPS, SIZE = 200, 8, 4, 20
 

@@ -120,3 +120,8 @@ def test_being_unknown_says_nothing(seed):
 
 def test_the_steady_measures_exist():
     assert {measure.name for part in PARTS.values() for measure in part.measures} >= STEADY
+
+
+def test_sound_that_cannot_be_read_is_named(study):
+    files = recorded_groups(size=2) | {"P0.wav": b"no sound", "P0.cha": story(np.random.default_rng(0), 0.5, 2)}
+    assert [problem.file for problem in loquela.audit(study(files)).problems] == ["P0.wav"]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from loquela.auditing.ambience import FINE_HZ
-from loquela.stats.describe import Array
+from loquela.audio.ambience import FINE_HZ
+from loquela.stats.arrays import Array
 
 LOW = (FINE_HZ > 0) & (FINE_HZ <= 400)
 

@@ -2,15 +2,15 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import median_filter
 
-from loquela.auditing.ambience import FINE_HZ, Ambience
+from loquela.audio.ambience import FINE_HZ
 from loquela.auditing.separation import Probe
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
+from loquela.study.hearing import Heard
 
 FORMAT, HUM, BACKGROUND, BANDWIDTH, GRAIN, NOISE, ROOM = "format hum background bandwidth texture noise room".split()
 TITLES = {
@@ -27,15 +27,6 @@ TONES = (FINE_HZ >= 40) & (FINE_HZ <= 1000)
 
 _BAND_EDGES_HZ = np.geomspace(40, 7600, 25)
 _CUTS_HZ = (3400, 4000, 4500, 5000, 5500, 6000, 6500, 7000, 7300, 7600)
-
-
-@dataclass(frozen=True)
-class Heard:
-    """One recording."""
-
-    ambience: Ambience
-    format: tuple[str, ...]
-    """Its codec, rate and channels, in words."""
 
 
 def mean_of(rows: Sequence[object]) -> Array:

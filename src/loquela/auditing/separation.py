@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices
 from loquela.stats.resampling import at_least
 
 PERMUTATIONS = 2000
@@ -77,7 +76,7 @@ def _ranks(features: Array) -> Array:
     return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
 
 
-def _orders(person: NDArray[np.intp]) -> NDArray[np.intp]:
+def _orders(person: Indices) -> Indices:
     """Those in one group change places with each other; one who is in several swaps their own labels."""
     blocks = np.where(np.bincount(person)[person] > 1, person + 1, 0)
     keys = np.random.default_rng(0).random((PERMUTATIONS, len(person)))
@@ -86,7 +85,7 @@ def _orders(person: NDArray[np.intp]) -> NDArray[np.intp]:
     return np.asarray(orders[:, np.argsort(orders[0])])
 
 
-def _out_of_fold(ranks: Array, person: NDArray[np.intp]) -> Array:
+def _out_of_fold(ranks: Array, person: Indices) -> Array:
     """The matrix that turns labels into a ridge model's guesses, each made without that unit's participant."""
     kernel = ranks @ ranks.T
     inverse = np.linalg.inv(kernel / max(np.trace(kernel) / len(kernel), 1e-12) + _RIDGE * np.eye(len(kernel)))

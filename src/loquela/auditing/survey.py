@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loquela.audio.recorded import Recorded
-from loquela.auditing.ambience import Ambience, ambience_of
-from loquela.auditing.probes import Heard
-from loquela.problems import LoquelaError
-from loquela.study.cache import Cache, code_version
+from loquela.problems import LoquelaError, Problem
+from loquela.study.cache import Cache
+from loquela.study.hearing import Heard, heard_before, hearing
 from loquela.study.inputs import Source
 from loquela.study.plan import Plan
 from loquela.study.results import SampleResult
@@ -20,39 +20,27 @@ from loquela.study.workers import Workers
 Label = str | float
 
 
-class _Hearing(Struct):
-    ambience: Ambience | None = None
-    format: tuple[str, ...] = ()
-
-
 class _HearTask(Struct, frozen=True):
     store: Cache
     media: Source
 
     @property
-    def name(self) -> str:
-        return self.store.name(self.media.content, self.media.content, "ambience", code_version("audio", "auditing"))
-
-    @property
     def cost_s(self) -> float:
         return 0.003 + self.media.size / 1e7
 
-    def cached(self) -> _Hearing | None:
-        return self.store.get(self.name, _Hearing)
+    def cached(self) -> Heard | None:
+        return heard_before(self.media.content, self.store)
 
-    def crashed(self) -> _Hearing:
-        return _Hearing()
+    def crashed(self) -> Problem:
+        return Problem(self.media.name, None, "The process died on this recording, so it was not audited.", "")
 
-    def run(self, _advance: Callable[[float], None]) -> _Hearing:
-        recorded = Recorded.open(self.media.path)
+    def run(self, _advance: Callable[[float], None]) -> Heard | Problem:
         try:
-            ambience, media = ambience_of(recorded), recorded.media
-        except LoquelaError:  # the run that measured the study has named the file
-            return _Hearing()
-        assert media is not None
-        channels = "mono" if media.channels == 1 else f"{media.channels} channels"
-        self.store.put(self.name, found := _Hearing(ambience, (media.codec, f"{media.rate:,} Hz", channels)))
-        return found
+            return hearing(Recorded.open(self.media.path), self.media.content, self.store)
+        except LoquelaError as error:
+            if error.problem.file != str(self.media.path):
+                raise
+            return replace(error.problem, file=self.media.name)
 
 
 @dataclass(frozen=True)
@@ -63,11 +51,12 @@ class Unit:
     heard: list[Heard]
 
 
-def hear(plan: Plan, samples: Sequence[SampleResult], workers: Workers) -> dict[str, Heard]:
-    """By recording, of those whose sound can be read."""
+def hear(plan: Plan, samples: Sequence[SampleResult], workers: Workers) -> tuple[dict[str, Heard], list[Problem]]:
+    """By recording, of those whose sound can be read; and why the others' cannot."""
     media = {s.recording.id: plan.sources[s.recording.media] for s in samples if s.recording.media in plan.sources}
     found, _ = workers.run("Listening to the rooms", [_HearTask(plan.store, source) for source in media.values()])
-    return {id: Heard(one.ambience, one.format) for id, one in zip(media, found, strict=True) if one.ambience}
+    heard = {id: one for id, one in zip(media, found, strict=True) if isinstance(one, Heard)}
+    return heard, [one for one in found if isinstance(one, Problem)]
 
 
 def units_of(labelled: Sequence[tuple[SampleResult, Label]], heard: dict[str, Heard]) -> list[Unit]:

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from loquela.audio.ambience import FINE_HZ
 from loquela.auditing import probes
-from loquela.auditing.ambience import FINE_HZ
 from loquela.auditing.covariates import AGE, ages, categories, covariate_probes
 from loquela.auditing.gaussian import gaussian_recall
 from loquela.auditing.separation import Probe, Separation, separate
 from loquela.auditing.survey import Label, Unit
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.transcript import format_age
 
 ALPHA = 0.02

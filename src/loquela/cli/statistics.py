@@ -152,7 +152,7 @@ def compare(
             permutations=permutations,
             bootstraps=bootstraps,
             seed=seed,
-            allow_drafts=allow_drafts,
+            allow_drafts=allow_drafts or None,
             language=language,
             convention=convention,
             transcribe=False if no_transcribe else None,

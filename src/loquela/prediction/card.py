@@ -108,7 +108,7 @@ def model_card(training: Training, description: Description, about: dict[str, An
         "Languages": ", ".join(seen.languages) or "not known",
         "Ages": " to ".join(map(format_age, seen.ages_months)) if seen.ages_months else "not known",
         "Sound": ", ".join(seen.formats) or "not used",
-        "Counting": str(description.settings["convention"]).upper(),
+        "Counting": description.settings.convention.upper(),
         "Evaluation": f"nested cross-validation in {about['folds']} folds that keep each participant together",
         "Made with": f"Loquela {description.loquela}; model format {description.format}",
     }

@@ -9,8 +9,8 @@ from msgspec import Struct
 from numpy.polynomial.polynomial import polyval, polyvander
 from numpy.typing import ArrayLike
 
-from loquela.prediction.folds import Numbers, balanced_weights
-from loquela.stats.describe import Array
+from loquela.prediction.folds import balanced_weights
+from loquela.stats.arrays import Array, Indices
 
 FEWEST = 20
 _MOST_ALIKE = 0.5
@@ -29,6 +29,12 @@ class Curve(Struct, frozen=True):
     percents: list[float]
     residuals: list[float]
     """The standardised residual at each of `percents`."""
+
+    def __post_init__(self) -> None:
+        """A file of norms may have been edited, and knots that are out of order would give a plausible percentile."""
+        whole = self.middle and self.log_spread and len(self.percents) == len(self.residuals) > 0
+        if not whole or sorted(self.residuals) != self.residuals or sorted(self.percents) != self.percents:
+            raise ValueError("not a curve")
 
     def _at(self, age_months: ArrayLike) -> tuple[Array, Array]:
         return np.asarray(polyval(_clock(age_months), self.middle)), np.exp(
@@ -62,7 +68,7 @@ def _transformed(values: ArrayLike, power: float, shift: float) -> Array:
     return np.asarray(found**power if power else np.log(found))
 
 
-def fit_curve(values: Array, ages_months: Array, people: Numbers) -> Curve | None:
+def fit_curve(values: Array, ages_months: Array, people: Indices) -> Curve | None:
     """`None` with under 20 people, or where most have the same value."""
     count = len(np.unique(people))
     if count < FEWEST or np.unique(values, return_counts=True)[1].max() > _MOST_ALIKE * len(values):
@@ -102,7 +108,7 @@ def fit_curve(values: Array, ages_months: Array, people: Numbers) -> Curve | Non
     )
 
 
-def _fit(clock: Array, values: Array, weights: Array, people: Numbers, degree: int) -> tuple[Array, Array]:
+def _fit(clock: Array, values: Array, weights: Array, people: Indices, degree: int) -> tuple[Array, Array]:
     """The polynomial, and each row's residual from the one that was fitted without its person."""
     design, person = polyvander(clock, degree), np.unique(people, return_inverse=True)[1]
     grams, rights = np.zeros((person.max() + 1, degree + 1, degree + 1)), np.zeros((person.max() + 1, degree + 1))

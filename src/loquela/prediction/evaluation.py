@@ -9,10 +9,11 @@ import numpy as np
 from loquela.audio.sound import Floats
 from loquela.prediction import metrics
 from loquela.prediction.features import Feature, Rows
-from loquela.prediction.folds import Mask, Numbers, splits
+from loquela.prediction.folds import splits
 from loquela.prediction.learning import Learned, Learner, learn
 from loquela.prediction.metrics import Estimate
 from loquela.prediction.targets import Outcome
+from loquela.stats.arrays import Indices, Mask
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,10 @@ class Scored:
 @dataclass(frozen=True)
 class Task:
     rows: Rows
-    kept: Numbers
+    kept: Indices
     """The rows that have a target."""
     outcome: Outcome
-    folds: Numbers
+    folds: Indices
     by_age: bool = True
 
     @property
@@ -48,7 +49,7 @@ class Task:
         return self.rows.ages_months[self.kept]
 
     @property
-    def people(self) -> Numbers:
+    def people(self) -> Indices:
         return self.rows.persons[self.kept]
 
     def score(self, predicted: Floats, among: Mask | slice = slice(None)) -> Scored:
@@ -89,5 +90,5 @@ class Task:
         return {name: self.score(predicted) for name, predicted in found.items()}
 
 
-def _blocks(features: Sequence[Feature]) -> Numbers:
+def _blocks(features: Sequence[Feature]) -> Indices:
     return np.unique([feature.block for feature in features], return_inverse=True)[1].astype(np.intp)

@@ -12,7 +12,7 @@ from loquela.audio.sound import Floats
 from loquela.auditing.reach import reached, reached_by_gain
 from loquela.formats.tidy import Cell
 from loquela.measures.declaration import Applied, Measure, Missing, Part, Person
-from loquela.prediction.folds import Mask, Numbers
+from loquela.stats.arrays import Indices, Mask
 from loquela.study.fitting import apply
 from loquela.study.inference import is_unchecked
 from loquela.study.pooling import observations
@@ -138,7 +138,7 @@ class Rows:
         return np.asarray((~np.isnan(self._values) & ~self._barred).any(axis=1))
 
     @cached_property
-    def persons(self) -> Numbers:
+    def persons(self) -> Indices:
         return np.array([row.person for row in self.rows], np.intp)
 
     @cached_property

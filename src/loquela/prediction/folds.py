@@ -4,15 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loquela.audio.sound import Floats
-
-Numbers = NDArray[np.intp]
-Mask = NDArray[np.bool_]
+from loquela.stats.arrays import Indices, Mask
 
 
-def stratified(people: Numbers, outcome: Floats, count: int, *, seed: int = 0) -> Numbers:
+def stratified(people: Indices, outcome: Floats, count: int, *, seed: int = 0) -> Indices:
     """Each row's fold. People are ordered by their mean outcome and dealt out, so every fold has its share of each."""
     rng = np.random.default_rng(seed)
     _, person = np.unique(people, return_inverse=True)
@@ -28,13 +25,13 @@ def stratified(people: Numbers, outcome: Floats, count: int, *, seed: int = 0) -
     return folds[person]
 
 
-def splits(folds: Numbers) -> Iterator[tuple[Mask, Mask]]:
+def splits(folds: Indices) -> Iterator[tuple[Mask, Mask]]:
     """The rows to learn from, and those to try."""
     for fold in np.unique(folds):
         yield folds != fold, folds == fold
 
 
-def balanced_weights(people: Numbers, classes: Numbers | None) -> Floats:
+def balanced_weights(people: Indices, classes: Indices | None) -> Floats:
     """Every participant counts once within a class, and every class the same. The mean weight is 1."""
     labels = np.zeros(len(people), np.intp) if classes is None else classes
     cells = list(zip(people.tolist(), labels.tolist(), strict=True))

@@ -9,9 +9,10 @@ from msgspec import Struct
 
 from loquela.audio.sound import Floats
 from loquela.prediction.ageing import AgeTrend, fit_trend
-from loquela.prediction.folds import Mask, Numbers, splits
+from loquela.prediction.folds import splits
 from loquela.prediction.lesson import Lesson
 from loquela.prediction.predictors import Linear, Mixture, Predictor, Scaler, floats
+from loquela.stats.arrays import Indices, Mask
 
 _MOST_MISSING, _MOST_MISSING_IN_A_CLASS = 0.3, 0.5
 _AVERAGED_WITHIN = 0.02
@@ -89,8 +90,8 @@ def learn(
     features: Floats,
     outcome: Floats,
     classes: int,
-    people: Numbers,
-    blocks: Numbers,
+    people: Indices,
+    blocks: Indices,
     ages_months: Floats | None = None,
 ) -> Learned:
     columns = np.flatnonzero(usable(features, outcome, classes))

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from loquela.audio.sound import Floats
-from loquela.prediction.folds import Mask, Numbers, balanced_weights, stratified
+from loquela.prediction.folds import balanced_weights, stratified
 from loquela.prediction.predictors import floats
+from loquela.stats.arrays import Indices, Mask
 
 _INNER_FOLDS = 5
 
@@ -20,15 +21,15 @@ class Lesson:
     """Each row's number, or the index of its class."""
     classes: int
     """0 where the outcome is a number."""
-    people: Numbers
-    blocks: Numbers
+    people: Indices
+    blocks: Indices
     """For each feature, the set of like features that it is in."""
 
     def rows(self, kept: Mask) -> "Lesson":
         return Lesson(self.features[kept], self.outcome[kept], self.classes, self.people[kept], self.blocks)
 
     @cached_property
-    def labels(self) -> Numbers:
+    def labels(self) -> Indices:
         return self.outcome.astype(np.intp)
 
     @cached_property
@@ -43,7 +44,7 @@ class Lesson:
         return floats(2 * np.eye(self.classes)[self.labels] - 1)[:, int(self.classes == 2) :]
 
     @cached_property
-    def folds(self) -> Numbers:
+    def folds(self) -> Indices:
         return stratified(self.people, self.outcome, _INNER_FOLDS)
 
     def fit_of(self, scores: Floats) -> float:

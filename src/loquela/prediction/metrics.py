@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loquela.audio.sound import Floats
-from loquela.prediction.folds import Numbers
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices
 from loquela.stats.resampling import bootstrap_weights, percentile_interval
 
 _DRAWS, _ROWS_IN_A_BATCH = 1000, 2000
@@ -66,7 +65,7 @@ def effect_size(in_first: Floats, values: Floats, weights: Array) -> Array:
     return np.asarray((means[0] - means[1]) / np.sqrt(squares / (sizes[0] + sizes[1] - 2)))
 
 
-def estimate(metric: Metric, truth: Floats, predicted: Floats, people: Numbers) -> Estimate:
+def estimate(metric: Metric, truth: Floats, predicted: Floats, people: Indices) -> Estimate:
     """With its 95% interval. NaN where it is undefined."""
     person = np.unique(people, return_inverse=True)[1]
     draws = np.vstack([np.ones(person.max() + 1), bootstrap_weights(person.max() + 1, _DRAWS)])

@@ -3,19 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from loquela.auditing.reach import reached_by_gain
 from loquela.files import read_bytes
 from loquela.measures.declaration import Measure, Part
 from loquela.prediction.curves import FEWEST, Curve, fit_curve
-from loquela.prediction.versions import refuse_newer
 from loquela.problems import LoquelaError, UsageError
+from loquela.stored import format_of, refuse_newer
 from loquela.study.inference import is_unchecked
 from loquela.study.occasions import Occasion, measure_again
 from loquela.study.recipe import Recipe
@@ -23,10 +23,14 @@ from loquela.study.workers import Workers
 from loquela.version import __version__
 
 FORMAT = 1
+_MOST_BYTES = 2**26
 _LENGTHS = (10, 15, 20, 25, 30, 40, 50, 75, 100)
 _HAVE_THE_LENGTH = 0.95
 OF_TAGS = ("counts", "word_classes")
 """The parts whose values depend on the source of morphology."""
+
+
+_Count = Annotated[int, Meta(ge=1)]
 
 
 class Stratum(Struct, frozen=True):
@@ -35,9 +39,9 @@ class Stratum(Struct, frozen=True):
     language: str
     task: str
     people: int
-    ages_months: list[int]
+    ages_months: Annotated[list[int], Meta(min_length=1)]
     """One for each person and whole month at which they were recorded."""
-    first: int | None
+    first: _Count | None
     """The number of utterances that measures which grow with the sample are taken from."""
     curves: dict[str, Curve]
     """As Loquela's parser gives the morphology."""
@@ -53,9 +57,9 @@ class Norms(Struct, frozen=True):
     convention: str
     morphology: str
     exclude: list[str]
-    first: int | None
+    first: _Count | None
     """The `--first` that all the measures were taken with."""
-    strata: list[Stratum]
+    strata: Annotated[list[Stratum], Meta(min_length=1)]
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self) + b"\n"
@@ -64,11 +68,11 @@ class Norms(Struct, frozen=True):
 def read_norms(path: Path) -> Norms:
     if not path.is_file():
         raise UsageError("There is no such file.", "Name the file that `loquela norms` wrote.", file=path)
-    data = read_bytes(path)
+    data = read_bytes(path) if path.stat().st_size <= _MOST_BYTES else b""
     try:
-        refuse_newer(data, FORMAT, "The norms have", path)
+        refuse_newer(format_of(data), FORMAT, path)
         return msgspec.json.decode(data, type=Norms)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         remedy = "Name the file that `loquela norms` wrote, or make it again."
         raise LoquelaError("The file holds no norms, or is damaged.", remedy, file=path) from error
 

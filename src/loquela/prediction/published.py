@@ -15,7 +15,6 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR
 
 from loquela.audio.sound import Floats
-from loquela.prediction.folds import Numbers
 from loquela.prediction.lesson import Lesson
 from loquela.prediction.predictors import (
     Bayes,
@@ -31,6 +30,7 @@ from loquela.prediction.predictors import (
     weighted,
 )
 from loquela.prediction.ridge import correlations
+from loquela.stats.arrays import Indices
 
 _NEIGHBOURS, _CANDIDATES, _MOST_SELECTED, _ROWS_TO_SELECT_ON = 7, 40, 8, 500
 
@@ -134,7 +134,7 @@ def small_network(lesson: Lesson) -> list[Predictor]:
 
 def hierarchical_ensemble(lesson: Lesson) -> list[Predictor]:
     """Two SVMs, two networks and nearest neighbours, which set one class after another apart, the largest first."""
-    order: Numbers = np.argsort(-np.bincount(lesson.labels, minlength=lesson.classes), kind="stable")
+    order: Indices = np.argsort(-np.bincount(lesson.labels, minlength=lesson.classes), kind="stable")
     steps: list[Predictor] = []
     for place, label in enumerate(order[:-1]):
         left = lesson.rows(np.isin(lesson.labels, order[place:]))

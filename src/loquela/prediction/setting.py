@@ -8,9 +8,10 @@ import numpy as np
 from loquela.formats.cells import meaning
 from loquela.prediction.evaluation import Task
 from loquela.prediction.features import Rows
-from loquela.prediction.folds import Numbers, stratified
+from loquela.prediction.folds import stratified
 from loquela.prediction.targets import Answers, Outcome, outcome_of
 from loquela.problems import LoquelaError, Problem, UsageError, counted
+from loquela.stats.arrays import Indices
 from loquela.study.variables import variable_named
 
 FEWEST_PEOPLE, FEWEST_IN_A_CLASS = 4, 2
@@ -48,7 +49,7 @@ def set_task(
     return Task(rows, kept, outcome, _folds(rows, kept, outcome, folds)), problems
 
 
-def _check_size(outcome: Outcome, people: Numbers) -> None:
+def _check_size(outcome: Outcome, people: Indices) -> None:
     if (count := len(set(people))) < FEWEST_PEOPLE:
         cause = f"{counted(count, 'participant')} cannot both teach a model and try it."
         raise LoquelaError(cause, f"It takes at least {FEWEST_PEOPLE}, and dozens for a result worth having.")
@@ -59,7 +60,7 @@ def _check_size(outcome: Outcome, people: Numbers) -> None:
             raise LoquelaError(f"Only one participant has the class '{name}' of {outcome.name}.", remedy)
 
 
-def _folds(rows: Rows, kept: Numbers, outcome: Outcome, wanted: int | str | None) -> Numbers:
+def _folds(rows: Rows, kept: Indices, outcome: Outcome, wanted: int | str | None) -> Indices:
     people, text = (
         rows.persons[kept],
         str(wanted if wanted is not None else 5 if len(kept) > _MANY_ROWS else 10).strip(),

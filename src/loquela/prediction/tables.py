@@ -8,17 +8,17 @@ import pandas as pd
 from loquela.audio.sound import Floats
 from loquela.formats.tidy import DECIMALS
 from loquela.prediction.features import Rows
-from loquela.prediction.folds import Numbers
 from loquela.prediction.stored import Description
 from loquela.prediction.targets import Outcome
+from loquela.stats.arrays import Indices
 
 
 def prediction_table(
     rows: Rows,
-    kept: Numbers,
+    kept: Indices,
     predicted: Floats,
     target: Outcome | Description,
-    folds: Numbers | None = None,
+    folds: Indices | None = None,
     notes: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """A row for each recording or utterance. A model of participants gives each of their recordings its prediction."""

@@ -9,16 +9,17 @@ from msgspec.structs import replace
 
 from loquela.audio.sound import Floats
 from loquela.auditing.covariates import covariate_probes
-from loquela.auditing.probes import Heard, channel_probes
+from loquela.auditing.probes import channel_probes
 from loquela.auditing.survey import Label, Unit, units_of
 from loquela.auditing.verdict import Verdict, judge
 from loquela.prediction import metrics
 from loquela.prediction.evaluation import Scored, Task, Trial
 from loquela.prediction.features import Feature
-from loquela.prediction.folds import Mask
 from loquela.prediction.learning import LEARNERS, Learned, Learner
 from loquela.prediction.metrics import Estimate
 from loquela.prediction.predictors import floats
+from loquela.stats.arrays import Mask
+from loquela.study.hearing import Heard
 from loquela.study.workers import Progress
 from loquela.transcript import format_age
 

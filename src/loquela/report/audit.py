@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 from markupsafe import Markup
 
-from loquela.auditing.ambience import FINE_HZ
+from loquela.audio.ambience import FINE_HZ
 from loquela.auditing.gaussian import LOW
 from loquela.auditing.probes import averaged, mean_of
 from loquela.auditing.reach import STEADY, reached, reached_by_gain
@@ -17,7 +17,7 @@ from loquela.problems import Problem
 from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, DASHES, Plot
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 
 
 def reached_measures(verdict: Verdict) -> list[str]:

@@ -13,7 +13,7 @@ from loquela.report.html import render
 from loquela.report.intervals import forest
 from loquela.report.plot import COLOURS, SOFT, Plot
 from loquela.report.prose import joined, paragraph
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.mixed.formula import Formula, term_name
 from loquela.stats.mixed.model import Model
 from loquela.stats.mixed.selection import KEEP_FIXED, KEEP_RANDOM

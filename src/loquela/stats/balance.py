@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.distributions import AD_VARIANCE, anderson_darling_sf
 
 EXACT_KS_UP_TO = 10_000

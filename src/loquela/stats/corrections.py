@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 
 CORRECTIONS = {
     "fdr": "Benjamini and Hochberg's false discovery rate",

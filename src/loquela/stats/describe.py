@@ -1,9 +1,9 @@
 """The statistics of a distribution that Kiss 2017 table 6.1 lists, with the quartiles."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[np.float64]
+from loquela.stats.arrays import Array, Indices
 
 _LEVELS = np.array([0, 0.1, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.9, 1])
 _NORMAL_OCTILE_KURTOSIS = 1.23
@@ -52,7 +52,7 @@ def describe(rows: ArrayLike) -> dict[str, Array]:
     return dict(zip(statistics, np.where(np.isfinite(stacked), stacked, np.nan), strict=True))
 
 
-def _quantiles(ordered: Array, counts: NDArray[np.intp], levels: Array) -> Array:
+def _quantiles(ordered: Array, counts: Indices, levels: Array) -> Array:
     places = levels[:, None] * np.maximum(counts - 1, 0)
     rows = np.arange(len(ordered))
     below, above = ordered[rows, np.floor(places).astype(int)], ordered[rows, np.ceil(places).astype(int)]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 
 AD_VARIANCE = 2 * (np.pi**2 / 3 - 3)
 """Of the Anderson-Darling limit law, for each degree of freedom. Its mean is 1 for each."""

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.interpolate import BSpline, PchipInterpolator
 
-Array = NDArray[np.float64]
+from loquela.stats.arrays import Array, Mask
 
 _DEGREE = 3
 _VARIMAX_POINTS = 501
@@ -95,7 +95,7 @@ def principal_components(basis: Basis, curves: Array, count: int, *, weights: Ar
 
 def without_outliers(
     basis: Basis, curves: Array, count: int, *, weights: Array, groups: ArrayLike, limit_sd: float
-) -> tuple[Components, NDArray[np.bool_]]:
+) -> tuple[Components, Mask]:
     """Components of the curves with no score beyond the limit, with every group weighing the same; and those curves."""
     first = principal_components(basis, curves, count, weights=balanced(weights, groups))
     kept = within(first.scores(curves), first.variances, limit_sd)
@@ -104,7 +104,7 @@ def without_outliers(
     return principal_components(basis, curves[kept], count, weights=weights), kept
 
 
-def within(scores: Array, variances: ArrayLike, limit_sd: float) -> NDArray[np.bool_]:
+def within(scores: Array, variances: ArrayLike, limit_sd: float) -> Mask:
     """Whether none of a curve's scores lies further out than the limit."""
     variances = np.asarray(variances, float)
     return np.asarray((np.abs(scores) <= limit_sd * np.sqrt(variances + 1e-12 * variances.max() + 1e-24)).all(axis=1))

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices, Mask
 
-Indices = NDArray[np.intp]
 _TIE = 1e-9
 
 
@@ -16,7 +15,7 @@ def permutations(size: int, count: int, *, seed: int = 0) -> Indices:
     return np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
 
 
-def at_least(observed: ArrayLike, simulated: ArrayLike) -> NDArray[np.bool_]:
+def at_least(observed: ArrayLike, simulated: ArrayLike) -> Mask:
     """Which simulated statistics are as large as the observed one. Rounding breaks no tie."""
     observed = np.asarray(observed)
     return np.asarray(np.asarray(simulated) >= observed * (1 - _TIE * np.sign(observed)))

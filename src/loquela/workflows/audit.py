@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import msgspec
 from msgspec.structs import astuple, replace
@@ -18,12 +18,13 @@ from loquela.problems import LoquelaError, Problem
 from loquela.report.audit import audit_page, reached_measures
 from loquela.study.outputs import OutputFolder
 from loquela.study.plan import Plan
-from loquela.study.results import Results
-from loquela.study.settings import load_settings
+from loquela.study.results import Results, SampleResult
 from loquela.study.variables import variable_named
 from loquela.study.workers import Progress, Workers
+from loquela.workflows.known import check_tables
 from loquela.workflows.measuring import measured
 from loquela.workflows.result import output_folder
+from loquela.workflows.study_options import StudyOptions, settings_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,8 +71,8 @@ def audit(
     group: str = "group",
     participants: Collection[str] | None = None,
     out: str | PathLike[str] | None = None,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> Audit:
     """Try to tell the groups apart from the sound of the pauses, the file formats and the rooms.
 
@@ -82,23 +83,24 @@ def audit(
         group: The column of groups.
         participants: The ids of those to compare, such as a matched cohort; by default all.
         out: A folder for `audit.json` and the report; by default nothing is written.
-        jobs: How many processes to use; by default one for each core.
-        progress: Called with the name of the current stage and the share of it that is done.
+        progress, options: As for `analyze`, but nothing is drafted.
 
     Raises:
         UsageError: An argument is wrong.
         LoquelaError: The study has no two groups of known participants.
     """
     root, folder = Path(study).expanduser(), output_folder(out)
-    settings = replace(load_settings(root, jobs=jobs, transcribe=False), measures=(), first=None, by_activity=False)
+    settings = replace(settings_of(root, options, transcribe=False), measures=(), first=None, by_activity=False)
+    check_tables(root, [group])
     with measured(root, settings, progress, out=folder) as (plan, results, workers):
         column = variable_named(results.variables, group)
-        units = grouped(plan, results, workers, column, participants)
-    if not units:
+        labelled = _labelled(results, column, participants)
+        heard, unheard = hear(plan, [sample for sample, _ in labelled], workers)
+    if not (units := units_of(labelled, heard)):
         remedy = f"Give each recording's participant, and 2 to {MOST_GROUPS} groups, in the study's tables."
         raise LoquelaError(f"The column {column} does not divide known participants into groups.", remedy, file=root)
     verdict = judge(units, column)
-    problems = results.problems + results.unidentified
+    problems = list(dict.fromkeys([*results.problems, *unheard, *results.unidentified]))
     if folder is None:
         return Audit(verdict, problems)
     with OutputFolder(folder) as written:
@@ -107,17 +109,19 @@ def audit(
     return Audit(verdict, problems, report, written.backups)
 
 
-def grouped(
-    plan: Plan, results: Results, workers: Workers, column: str, among: Collection[str] | None = None
-) -> list[Unit]:
+def grouped(plan: Plan, results: Results, workers: Workers, column: str) -> list[Unit]:
+    """For a run that has read the sound, and so has named the files that cannot be."""
+    labelled = _labelled(results, column)
+    return units_of(labelled, hear(plan, [sample for sample, _ in labelled], workers)[0])
+
+
+def _labelled(results: Results, column: str, among: Collection[str] | None = None) -> list[tuple[SampleResult, str]]:
     """Empty where the column makes no groups to compare."""
     cells = [(sample, "" if (cell := sample.variables[column]) is None else str(cell)) for sample in results.samples]
     cells = [(sample, cell) for sample, cell in cells if among is None or sample.participant in among]
     usual = usual_spellings(Counter(cell for _, cell in cells))
     labelled = [(sample, usual[meaning(cell)]) for sample, cell in cells if cell and sample.identified]
-    if not 2 <= len({label for _, label in labelled}) <= MOST_GROUPS:
-        return []
-    return units_of(labelled, hear(plan, [sample for sample, _ in labelled], workers))
+    return labelled if 2 <= len({label for _, label in labelled}) <= MOST_GROUPS else []
 
 
 def audit_json(verdict: Verdict) -> bytes:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
@@ -18,6 +19,7 @@ from loquela.workflows.arguments import Names, assignments, group_named, listed,
 from loquela.workflows.compared import Comparison, conclude
 from loquela.workflows.people import People, participant_column
 from loquela.workflows.result import output_folder
+from loquela.workflows.study_options import StudyOptions, check_options
 
 MOST_PEOPLE = 50_000
 _PROSODIC = ("prosody", "intonation", "timing")
@@ -46,12 +48,9 @@ def compare(
     permutations: int = 10_000,
     bootstraps: int = 2000,
     seed: int = 0,
-    allow_drafts: bool = False,
-    language: str | None = None,
-    convention: str | None = None,
-    transcribe: bool | None = None,
     out: str | PathLike[str] | None = None,
     progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> Comparison:
     """Test every measure for differences between groups, on one value for each participant.
 
@@ -77,9 +76,8 @@ def compare(
         permutations: For the Monte Carlo tests; 0 for none.
         bootstraps: For the intervals of the effect sizes; 0 for none.
         seed: For both.
-        allow_drafts: Use the word-based measures of drafts that nobody has checked.
         out: A folder for the tables, the figures and the report.
-        language, convention, transcribe, progress: For a study, as for `analyze`.
+        progress, options: For a study, as for `analyze`. `allow_drafts` also holds for one of its tables.
 
     Raises:
         UsageError: An argument is wrong.
@@ -101,12 +99,13 @@ def compare(
     )
     pool, folder = choose(pool, ("mean", "median"), what="way to pool"), output_folder(out)
     path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    check_options(options)
+    allow_drafts = bool(options.get("allow_drafts"))
     title, noted = path.name if path else "Table", list[Problem]()
     if path and path.is_dir():
         from loquela.workflows.study_source import analyzed
 
-        options = {"language": language, "convention": convention, "transcribe": transcribe, "progress": progress}
-        analysis, noted = analyzed(path, folder, listed(measures), allow_drafts=allow_drafts or None, **options)
+        analysis, noted = analyzed(path, folder, listed(measures), progress, options)
         source, title = analysis.by_participant, analysis.run["settings"]["title"]
         allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
     frame = read_frame(source, text=[group, *filter(None, [participant]), *listed(categorical)]).target_rows()
@@ -137,7 +136,7 @@ def compare(
     if path and roles.is_ours(frame):
         from loquela.workflows.study_source import audited
 
-        audit = audited(path, group, people.data.index.tolist())
+        audit = audited(path, group, people.data.index.tolist(), progress, options)
     return conclude(findings, people, title=title, pool=pool, matched=cohort is not None, audit=audit, out=folder)
 
 

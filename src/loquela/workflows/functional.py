@@ -8,7 +8,8 @@ import pandas as pd
 
 from loquela.formats.frames import Frame, TableSource, read_frame
 from loquela.problems import LoquelaError, Problem, UsageError
-from loquela.stats.functional import Array, Basis, register, without_outliers
+from loquela.stats.arrays import Array
+from loquela.stats.functional import Basis, register, without_outliers
 
 MAX_SPLINES = 200
 _POINTS = 101

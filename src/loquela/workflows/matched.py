@@ -12,7 +12,8 @@ from loquela.formats.frames import TableSource, write_frame
 from loquela.problems import Problem
 from loquela.report import matching as page
 from loquela.stats import balance
-from loquela.stats.matching.problem import Keep, Matching
+from loquela.stats.arrays import Mask
+from loquela.stats.matching.problem import Matching
 from loquela.workflows.arguments import some
 from loquela.workflows.people import People
 from loquela.workflows.result import Result
@@ -50,7 +51,7 @@ class Match(Result):
 def conclude(
     people: People,
     problem: Matching,
-    matches: list[Keep],
+    matches: list[Mask],
     *,
     proven: bool,
     method: str,
@@ -94,14 +95,14 @@ def conclude(
     return result
 
 
-def _rows(people: People, keep: Keep, source: TableSource) -> pd.DataFrame:
+def _rows(people: People, keep: Mask, source: TableSource) -> pd.DataFrame:
     frame, rows = people.frame, people.owner.isin(people.data.index[keep])
     if isinstance(source, pd.DataFrame):
         return source.iloc[frame.data.index[rows]]
     return frame.data.assign(**frame.typed)[rows].reset_index(drop=True)
 
 
-def _differences(people: People, problem: Matching, keep: Keep) -> pd.DataFrame:
+def _differences(people: People, problem: Matching, keep: Mask) -> pd.DataFrame:
     rows, groups = [], people.groups
     for variable, pair in dict.fromkeys((t.variable, pair) for t in problem.tests for pair in balance.pairs(t.groups)):
         categorical = people.data.dtypes.iloc[variable] != np.float64

@@ -4,17 +4,19 @@ import html
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import pandas as pd
 
 from loquela.files import replace_file
 from loquela.prediction.norms import Norms, fit_norms
-from loquela.problems import LoquelaError, Problem, UsageError
+from loquela.problems import Problem, UsageError
 from loquela.study.occasions import occasions_of
-from loquela.study.settings import load_settings
 from loquela.study.workers import Progress
 from loquela.workflows.arguments import Names, some
+from loquela.workflows.known import check_tables, known_people
 from loquela.workflows.measuring import measured
+from loquela.workflows.study_options import StudyOptions, settings_of
 
 _PERCENTS = (10, 25, 50, 75, 90)
 
@@ -54,12 +56,8 @@ def norms(
     out: str | PathLike[str] | None = None,
     reference: str | None = None,
     measures: Names | None = None,
-    allow_drafts: bool | None = None,
-    language: str | None = None,
-    convention: str | None = None,
-    transcribe: bool | None = None,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> Normed:
     """Fit a smooth curve over age to each measure, apart for each language and task. `analyze` takes the file.
 
@@ -67,7 +65,7 @@ def norms(
         study: The folder with the reference group.
         out: The file to write; by default none.
         reference: The group to use, or `everyone`; by default the one named as typical, or everyone if there are none.
-        measures, allow_drafts, language, convention, transcribe, jobs, progress: As for `analyze`.
+        measures, progress, options: As for `analyze`.
 
     Raises:
         UsageError: An argument is wrong.
@@ -76,17 +74,13 @@ def norms(
     root, file = Path(study).expanduser(), None if out is None else Path(out).expanduser()
     if file and file.is_dir():
         raise UsageError("This is a folder.", "Name a file for the norms, such as norms.json.", file=file)
-    options = {"language": language, "convention": convention, "transcribe": transcribe, "allow_drafts": allow_drafts}
-    settings = load_settings(root, measures=measures, reference=reference, jobs=jobs, **options)
+    settings = settings_of(root, options, measures=measures, reference=reference)
+    check_tables(root)
     with measured(root, settings, progress) as (plan, results, workers):
         groups = sorted({person.group for person in results.participants} - {""})
         if groups[1:] and not results.reference and not settings.reference:
             raise UsageError(f"The study has several groups: {some(groups)}.", "Name the typical one with --reference.")
-        people = [person for person in results.participants if results.reference in ("", person.group)]
-        known = [person for person in people if person.samples[0].identified]
-        if people and not known:
-            cause = "No table says who speaks in the recordings, so one person could count many times."
-            raise LoquelaError(cause, "List them in recordings.csv, with the columns file and participant.", file=root)
+        known = [person for person in known_people(results, root) if results.reference in ("", person.group)]
         occasions = [occasion for person in known for occasion in occasions_of(person)]
         group = results.reference or (groups[0] if len(groups) == 1 else "")
         fitted = fit_norms(

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,15 @@ from loquela.prediction import extras
 from loquela.prediction.features import Rows
 from loquela.prediction.norms import OF_TAGS
 from loquela.prediction.scope import NEARLY_ALL_MISSING, departures, strangeness
-from loquela.prediction.stored import load_model
+from loquela.prediction.stored import Measuring, load_model
 from loquela.prediction.tables import prediction_table
 from loquela.prediction.targets import covariate_features
 from loquela.problems import LoquelaError, UsageError
-from loquela.study.settings import load_settings
+from loquela.study.settings import Settings
 from loquela.study.variables import variable_named
 from loquela.study.workers import Progress
 from loquela.workflows.measuring import measured
+from loquela.workflows.study_options import StudyOptions, settings_of
 
 _NO_AGE = "the age is not known, and the model takes its measures relative to age"
 _NOTHING = "no prediction: the model's measures are missing, or rest on an unchecked draft"
@@ -32,11 +34,8 @@ def predict(
     study: str | PathLike[str],
     *,
     out: str | PathLike[str] | None = None,
-    allow_drafts: bool | None = None,
-    language: str | None = None,
-    transcribe: bool | None = None,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> pd.DataFrame:
     """A row for each recording, or each utterance. `outside` says how it is unlike what the model saw.
 
@@ -46,28 +45,21 @@ def predict(
         model: The folder that `train` wrote.
         study: The folder of recordings and transcripts.
         out: A CSV file for the table; by default nothing is written.
-        allow_drafts, language, transcribe, jobs, progress: As for `analyze`.
+        progress, options: As for `analyze`.
 
     Raises:
         UsageError: An argument is wrong.
         LoquelaError: The model cannot be read, or nothing can be predicted.
     """
-    loaded, root, file = (
-        load_model(Path(model).expanduser()),
-        Path(study).expanduser(),
-        None if out is None else Path(out).expanduser(),
-    )
+    root, file = Path(study).expanduser(), None if out is None else Path(out).expanduser()
+    loaded = load_model(Path(model).expanduser())
     if file and file.is_dir():
         raise UsageError("This is a folder.", "Name a .csv file for the predictions.", file=file)
     about = loaded.description
     extras.check_installed(about.extras)
     if not about.features:
         raise LoquelaError("The model has no features, so it predicts nothing.", "Its report says why.", file=model)
-    kept = {name: about.settings[name] for name in ("measures", "convention", "exclude")}
-    kept["morphology"] = "parser" if about.settings["morphology"] == "parser" else "auto"
-    transcribe = False if transcribe is None and about.settings["one_voice"] else transcribe
-    options = {"allow_drafts": allow_drafts, "language": language, "transcribe": transcribe, "jobs": jobs}
-    settings = replace(load_settings(root, **kept, **options), first=about.settings["first"])
+    settings = _settings(root, about.settings, options)
     with measured(root, extras.with_sound(settings, about.extras), progress) as (plan, results, workers):
         rows = Rows(
             results, results.participants, about.level, settings.allow_drafts, [*settings.measures, *about.extras]
@@ -95,7 +87,7 @@ def predict(
     ]
     for index in np.flatnonzero(np.isnan(rows.ages_months)) if loaded.learned.trend else ():
         notes[index] = "; ".join(filter(None, (notes[index], _NO_AGE)))
-    if results.morphology != about.settings["morphology"] and any(part.name in OF_TAGS for part in rows.parts):
+    if results.morphology != about.settings.morphology and any(part.name in OF_TAGS for part in rows.parts):
         notes = [
             "; ".join(filter(None, (note, f"morphemes come from {SOURCES[results.morphology]}"))) for note in notes
         ]
@@ -104,6 +96,15 @@ def predict(
         raise LoquelaError("No recording has the measures that the model needs.", remedy, file=root)
     table = prediction_table(rows, np.arange(len(rows.rows)), predicted, about, notes=notes)
     table.attrs["problems"] = [str(problem) for problem in results.problems]
-    if file:
-        table.attrs["backups"] = replace_file(file, write_frame(table))
+    table.attrs["backups"] = replace_file(file, write_frame(table)) if file else []
     return table
+
+
+def _settings(root: Path, model: Measuring, options: StudyOptions) -> Settings:
+    if (options.get("convention") or model.convention).strip().casefold() != model.convention:
+        raise UsageError(f"The model counts words as {model.convention.upper()} does.", "Leave --convention out.")
+    if options.get("transcribe") is None and model.one_voice:
+        options = options | {"transcribe": False}
+    own = {"measures": model.measures, "convention": model.convention, "exclude": model.exclude}
+    morphology = "parser" if model.morphology == "parser" else "auto"
+    return replace(settings_of(root, options, morphology=morphology, **own), first=model.first)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import msgspec
 
@@ -14,30 +13,36 @@ from loquela.problems import LoquelaError, Problem, counted
 from loquela.report.audit import audit_section, reached_measures
 from loquela.report.comparison import Audited
 from loquela.study.study import Study
+from loquela.study.workers import Progress
 from loquela.workflows.analysis import Analysis
 from loquela.workflows.analyze import analyze
 from loquela.workflows.audit import audit
+from loquela.workflows.study_options import StudyOptions
 
 
-def analyzed(study: Path, out: Path | None, measures: Sequence[str], **options: Any) -> tuple[Analysis, list[Problem]]:
+def analyzed(
+    study: Path, out: Path | None, measures: Sequence[str], progress: Progress | None, options: StudyOptions
+) -> tuple[Analysis, list[Problem]]:
     """Analyze a study through its cache, but leave its own results as they are: they may have other settings."""
     if out:
         Study.open(study).check_output(out)
     families = [name.lower() for name in measures]
     with TemporaryDirectory() as scratch:
         only = families if families and set(families) <= set(FAMILIES) else None
-        analysis = analyze(study, out=scratch, measures=only, **options)
+        analysis = analyze(study, out=scratch, measures=only, progress=progress, **options)
     count = analysis.run["counts"]["problems"]
     cause = f"Reading the study met {counted(count, 'problem')}."
     return analysis, [Problem("", None, cause, "loquela analyze lists them.")] * bool(count)
 
 
-def audited(source: Path, group: str, participants: Sequence[str]) -> Audited | None:
+def audited(
+    source: Path, group: str, participants: Sequence[str], progress: Progress | None, options: StudyOptions
+) -> Audited | None:
     """The audit of these participants in a study; for one of its tables, the audit that was written with it."""
     verdict = None
     with suppress(LoquelaError, OSError, msgspec.DecodeError):
         if source.is_dir():
-            verdict = audit(source, group=group, participants=participants).verdict
+            verdict = audit(source, group=group, participants=participants, progress=progress, **options).verdict
         else:
             verdict = msgspec.json.decode(source.with_name("audit.json").read_bytes(), type=Verdict)
     if verdict is None or verdict.column != group or verdict.verdict == NO_AUDIO:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import msgspec
 import numpy as np
@@ -22,17 +22,18 @@ from loquela.prediction.setting import set_task
 from loquela.prediction.tables import prediction_table
 from loquela.prediction.targets import KINDS, Answers, covariate_features
 from loquela.prediction.training import HEADLINE, Training, train_model
-from loquela.problems import LoquelaError, Problem, UsageError, choose
+from loquela.problems import Problem, UsageError, choose
 from loquela.report.training import training_page
 from loquela.study.outputs import OutputFolder
 from loquela.study.plan import Plan
-from loquela.study.settings import load_settings
 from loquela.study.variables import variable_named
 from loquela.study.workers import Progress
 from loquela.version import __version__
 from loquela.workflows.arguments import Names, listed
+from loquela.workflows.known import check_tables, known_people
 from loquela.workflows.measuring import measured
 from loquela.workflows.result import output_folder
+from loquela.workflows.study_options import StudyOptions, settings_of
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,12 +84,8 @@ def train(
     folds: int | str | None = None,
     ignore_age: bool = False,
     use_tainted: bool = False,
-    allow_drafts: bool | None = None,
-    language: str | None = None,
-    convention: str | None = None,
-    transcribe: bool | None = None,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Unpack[StudyOptions],
 ) -> Trained:
     """Evaluate a model on participants whom it has not seen, and then fit it to all.
 
@@ -107,7 +104,7 @@ def train(
         folds: A number, `loo` to leave out each participant in turn, or a column such as `site`.
         ignore_age: Do not take the measures relative to age, as is done where age is unrelated to a class or score.
         use_tainted: Keep the measures that a confound reaches.
-        allow_drafts, language, convention, transcribe, jobs, progress: As for `analyze`.
+        progress, options: As for `analyze`.
 
     Raises:
         UsageError: An argument is wrong.
@@ -121,13 +118,10 @@ def train(
         level and choose(level, LEVELS, what="level"),
         None if table is None else read_frame(table, wanted=[target]),
     )
-    options = {"language": language, "convention": convention, "transcribe": transcribe, "allow_drafts": allow_drafts}
-    settings = load_settings(root, measures=measures, jobs=jobs, **options)
+    settings = settings_of(root, options, measures=measures)
+    check_tables(root, [*[target] * (frame is None), *listed(covariates)])
     with measured(root, extras.with_sound(settings, kinds), progress, out=folder) as (plan, results, workers):
-        people = [person for person in results.participants if person.samples[0].identified]
-        if not people:
-            cause = "No table says who speaks in the recordings, so one person could be on both sides of a fold."
-            raise LoquelaError(cause, "List them in recordings.csv, with the columns file and participant.", file=root)
+        people = known_people(results, root)
         answers = Answers.of_study(results, target) if frame is None else Answers.of_table(results, frame, target)
         if level and LEVELS.index(level) < LEVELS.index(answers.level):
             raise UsageError(f"{answers.name} differs within a {level}.", f"Use --level {answers.level}.")
@@ -142,14 +136,14 @@ def train(
         extras.add_extras(rows, kinds, plan, workers)
         task, problems = set_task(rows, answers, kind=kind, levels=listed(levels), folds=folds)
         rows.add(*covariate_features(rows, columns))
-        heard = hear(plan, [sample for person in people for sample in person.samples], workers)
+        heard, unheard = hear(plan, [sample for person in people for sample in person.samples], workers)
     if not task.outcome.classes and not learner.numbers:
         raise UsageError(f"The model {model} predicts classes, and {answers.name} is a number.", "Choose another.")
     if len(task.kept) > learner.most_rows:
         raise UsageError(f"The model {model} takes up to {learner.most_rows:,} rows.", "Use the default one.")
     task = replace(task, by_age=not ignore_age)
     training = train_model(task, learner, heard, use_tainted=use_tainted, progress=plan.progress)
-    problems = [*results.problems, *results.unidentified, *problems]
+    problems = list(dict.fromkeys([*results.problems, *unheard, *results.unidentified, *problems]))
     about = card.metrics_of(training, _ceiling(task, answers))
     predictions = prediction_table(rows, task.kept, training.scores[HEADLINE].predicted, task.outcome, task.folds)
     summary = card.summary(training, about)
@@ -193,14 +187,14 @@ def _model(training: Training, plan: Plan, covariates: list[str], kinds: list[st
         [feature.name for feature in training.used],
         covariates,
         [kind for kind in kinds if kind in families],
-        {
-            "measures": [name for name in settings.measures if name in families] or list(settings.measures[:1]),
-            "convention": plan.recipe.convention,
-            "morphology": plan.recipe.morphology,
-            "exclude": list(settings.exclude),
-            "first": settings.first,
-            "one_voice": any(not sample.result.status for sample in samples) and not settings.transcribe,
-        },
+        stored.Measuring(
+            [name for name in settings.measures if name in families] or list(settings.measures[:1]),
+            plan.recipe.convention,
+            plan.recipe.morphology,
+            list(settings.exclude),
+            settings.first,
+            one_voice=any(not sample.result.status for sample in samples) and not settings.transcribe,
+        ),
         seen_in(samples, strangeness(training.learned, training.values), heard=heard),
     )
     used = {name.rpartition(":")[2] for name in description.features}

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.groups.oneway import ranks
 from loquela.stats.groups.sample import basis, patterns
 

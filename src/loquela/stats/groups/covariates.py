@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from loquela.stats import balance
+from loquela.stats.arrays import Array
 from loquela.stats.balance import Kind
-from loquela.stats.describe import Array
 
 COLUMNS = "covariate group_a group_b n_a n_b standardised_difference variance_ratio test p apart".split()
 

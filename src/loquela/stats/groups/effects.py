@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.groups.oneway import pair_indices
 from loquela.stats.groups.sample import Sample, patterns
 from loquela.stats.resampling import bootstrap_weights, percentile_interval

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from loquela.problems import LoquelaError, counted
+from loquela.stats.arrays import Array, Indices, Mask
 from loquela.stats.corrections import adjust
-from loquela.stats.describe import Array, describe
+from loquela.stats.describe import describe
 from loquela.stats.groups import subgroups
 from loquela.stats.groups.correlation import spearman
 from loquela.stats.groups.covariates import covariate_balance
@@ -16,8 +17,7 @@ from loquela.stats.groups.differences import Differences
 from loquela.stats.groups.manova import fifty_fifty
 from loquela.stats.groups.monte_carlo import permutation_test
 from loquela.stats.groups.protocol import Protocol, in_order
-from loquela.stats.groups.sample import Mask, Sample
-from loquela.stats.resampling import Indices
+from loquela.stats.groups.sample import Sample
 
 _COMPLETE_SHARE = 0.8
 

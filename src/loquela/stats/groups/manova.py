@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.groups.sample import basis
 
 _SPARE_DF = 3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loquela.stats.describe import Array
-from loquela.stats.groups.sample import Mask, Sample
-from loquela.stats.resampling import Indices, at_least, monte_carlo_p, permutations
+from loquela.stats.arrays import Array, Indices, Mask
+from loquela.stats.groups.sample import Sample
+from loquela.stats.resampling import at_least, monte_carlo_p, permutations
 
 _CELLS_AT_ONCE = 500_000
 

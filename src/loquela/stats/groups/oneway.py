@@ -7,9 +7,8 @@ from itertools import combinations
 import numpy as np
 from scipy import special
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices
 from loquela.stats.groups.sample import Sample, patterns
-from loquela.stats.resampling import Indices
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loquela.stats.describe import Array
-from loquela.stats.resampling import Indices
-
-Mask = NDArray[np.bool_]
+from loquela.stats.arrays import Array, Indices, Mask
 
 
 def patterns(values: Array) -> Iterator[tuple[Mask, Indices]]:

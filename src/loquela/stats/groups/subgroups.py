@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loquela.stats.describe import Array
-from loquela.stats.resampling import Indices, monte_carlo_p
+from loquela.stats.arrays import Array, Indices
+from loquela.stats.resampling import monte_carlo_p
 
 FEWEST, MOST = 10, 1000
 STABLE = 0.75

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from loquela.stats.arrays import Mask
 from loquela.stats.matching.evaluator import Evaluator
-from loquela.stats.matching.problem import Counts, Keep
+from loquela.stats.matching.problem import Counts
 
 _NANOSECONDS = 6e8
 """The work for one attempt on 100 participants, by the evaluator's estimate. It grows slowly with their number."""
@@ -25,8 +26,8 @@ class Annealer:
         self.closest, self._least = np.ones(len(self.problem.group), bool), np.inf
 
     def attempt(
-        self, keep: Keep, total: int, most: Counts, share: float, ratio: float = 1, *, last: bool = False
-    ) -> Keep | None:
+        self, keep: Mask, total: int, most: Counts, share: float, ratio: float = 1, *, last: bool = False
+    ) -> Mask | None:
         """A short run near `keep`, then longer and hotter ones that may end anywhere."""
         for part, heat in _RUNS + _LAST_RUNS * (last and len(self.evaluator.free) <= _FEW_PEOPLE):
             steps = int(part * share * self.steps) + 20
@@ -37,7 +38,7 @@ class Annealer:
                 self.closest, self._least = keep, left
         return None
 
-    def first_match(self) -> Keep | None:
+    def first_match(self) -> Mask | None:
         """Allow ever more losses, so that the first match is not far from the largest."""
         keep, most, limit = self.closest, self.problem.most, self.problem.most_in_all
         people, total = len(self.evaluator.free), 0
@@ -49,7 +50,7 @@ class Annealer:
                 return keep
         return self.attempt(keep, limit, most, 1)
 
-    def keep_most(self, keep: Keep) -> None:
+    def keep_most(self, keep: Mask) -> None:
         """Strides halve when they fail, and the last one, of a single participant, gets the whole effort."""
         stride = max(1, int((~keep).sum()) // 16)
         while stride:

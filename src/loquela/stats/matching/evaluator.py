@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 from scipy import special
 
+from loquela.stats.arrays import Array, Mask
 from loquela.stats.balance import EXACT_KS_UP_TO, Kind
-from loquela.stats.describe import Array
 from loquela.stats.distributions import anderson_darling_sf
 from loquela.stats.matching import walks
-from loquela.stats.matching.problem import Counts, Keep, Matching, Test
+from loquela.stats.matching.problem import Counts, Matching, Test
 from loquela.stats.matching.statistics import DF_STEPS, STEPS, Sums
 
 _STEPS_AT_ONCE = 2**14
@@ -61,7 +61,7 @@ def _by_size(largest: int) -> Array:
 class Evaluator:
     def __init__(self, problem: Matching, *, seed: int = 0) -> None:
         self.problem, self.random = problem, np.random.default_rng(seed)
-        self.matches: dict[bytes, tuple[tuple[float, ...], float, Keep]] = {}
+        self.matches: dict[bytes, tuple[tuple[float, ...], float, Mask]] = {}
         """The matches seen so far that have the best rank, each with that rank and its smallest p / alpha."""
         tests = sorted(problem.tests, key=lambda test: test.kind)
         self.needed = np.array([test.alpha + _margin(test) for test in tests])
@@ -106,7 +106,7 @@ class Evaluator:
             20 if kind is Kind.welch_t else 40 + (4 * int(sizes.min()) if kind is Kind.fisher else levels * len(sizes))
         )
 
-    def _load(self, keep: Keep) -> Sums:
+    def _load(self, keep: Mask) -> Sums:
         sums = self._sums
         group, level = sums.group[keep], sums.level[:, keep]
         variables, groups, levels = sums.counts.shape
@@ -117,7 +117,7 @@ class Evaluator:
         return sums
 
     def subsets(
-        self, keep: Keep, size: int, *, floor: float = 0, climb: bool = False, among: Counts | None = None
+        self, keep: Mask, size: int, *, floor: float = 0, climb: bool = False, among: Counts | None = None
     ) -> Iterator[tuple[Counts, Array]]:
         """In batches, the ways to drop `size` more whose smallest p / alpha reaches `floor`, with that ratio."""
         candidates = self.free[keep[self.free]] if among is None else among
@@ -132,13 +132,13 @@ class Evaluator:
                 floor = ratios[count - 1] * (1 - 1e-9) if climb else floor
                 yield found[:count], ratios[:count]
 
-    def ratio(self, keep: Keep) -> float:
+    def ratio(self, keep: Mask) -> float:
         """The smallest p / alpha, margins included: at least 1 for a match. It is 0 if a group has lost too many."""
         return next((float(ratios[0]) for _, ratios in self.subsets(keep, 0)), 0.0)
 
     def anneal(
-        self, keep: Keep, *, total: int, most: Counts, steps: int, heat: tuple[float, float], ratio: float = 1
-    ) -> tuple[Keep, float]:
+        self, keep: Mask, *, total: int, most: Counts, steps: int, heat: tuple[float, float], ratio: float = 1
+    ) -> tuple[Mask, float]:
         """Look for a subset within these losses whose p / alpha all reach `ratio`, cooling from one heat to the other.
 
         Returns where it ended, and by how much the scores are still too high: 0 on success.
@@ -162,7 +162,7 @@ class Evaluator:
             taken += count
         return without(np.ones_like(keep), order[:dropped]), left
 
-    def offer(self, keep: Keep, ratio: float | None = None) -> bool:
+    def offer(self, keep: Mask, ratio: float | None = None) -> bool:
         """Keep a subset if it is a match that ranks with the best. Returns whether it ranks above all before it."""
         ratio = self.ratio(keep) if ratio is None else ratio
         rank = self.problem.rank(self.problem.losses(keep))
@@ -174,12 +174,12 @@ class Evaluator:
         self.matches[keep.tobytes()] = rank, ratio, keep
         return rank < best
 
-    def best(self, count: int = 1) -> list[Keep]:
+    def best(self, count: int = 1) -> list[Mask]:
         """The best matches, by their smallest p / alpha."""
         return [keep for _, _, keep in sorted(self.matches.values(), key=lambda entry: -round(entry[1], 9))[:count]]
 
 
-def without(keep: Keep, people: Counts) -> Keep:
+def without(keep: Mask, people: Counts) -> Mask:
     keep = keep.copy()
     keep[people] = False
     return keep

@@ -6,8 +6,9 @@ from collections import Counter
 import numpy as np
 
 from loquela.problems import LoquelaError
+from loquela.stats.arrays import Mask
 from loquela.stats.matching.evaluator import Evaluator, without
-from loquela.stats.matching.problem import Counts, Keep
+from loquela.stats.matching.problem import Counts
 
 MOST_SUBSETS = 2 * 10**9
 """What a search may be asked to try, at an effort of 1."""
@@ -15,7 +16,7 @@ _DRAWS = 10_000
 _EQUAL = 1 - 1e-9
 
 
-def _everyone(evaluator: Evaluator) -> Keep:
+def _everyone(evaluator: Evaluator) -> Mask:
     return np.ones(len(evaluator.problem.group), bool)
 
 
@@ -55,14 +56,14 @@ def lda(evaluator: Evaluator) -> None:
         keep = max((without(keep, members[[end]]) for end in (0, -1)), key=evaluator.ratio)
 
 
-def _best_sets(evaluator: Evaluator, keep: Keep, size: int) -> tuple[list[Counts], float]:
+def _best_sets(evaluator: Evaluator, keep: Mask, size: int) -> tuple[list[Counts], float]:
     """The sets of this size whose removal gives the highest p / alpha, and that ratio."""
     batches = list(evaluator.subsets(keep, size, climb=True))
     top = max((float(ratios.max()) for _, ratios in batches), default=0)
     return [one for sets, ratios in batches for one in sets[ratios >= top * _EQUAL]], top
 
 
-def _highest(evaluator: Evaluator, keep: Keep, sets: list[Counts]) -> list[Counts]:
+def _highest(evaluator: Evaluator, keep: Mask, sets: list[Counts]) -> list[Counts]:
     ratios = [evaluator.ratio(without(keep, one)) for one in sets]
     return [one for one, ratio in zip(sets, ratios, strict=True) if ratio >= max(ratios) * _EQUAL]
 
@@ -94,7 +95,7 @@ def look_ahead(evaluator: Evaluator, steps: int, *, by_votes: bool, effort: floa
     return None
 
 
-def _offer_all(evaluator: Evaluator, keep: Keep, size: int) -> None:
+def _offer_all(evaluator: Evaluator, keep: Mask, size: int) -> None:
     """Of the matches with `size` fewer, offer the best hundred in each batch for each way to share out the losses."""
     problem = evaluator.problem
     for sets, ratios in evaluator.subsets(keep, size, floor=1):

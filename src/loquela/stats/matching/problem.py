@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import rel_entr
 
+from loquela.stats.arrays import Array, Mask
 from loquela.stats.balance import Kind, p_value
-from loquela.stats.describe import Array
 
-Keep = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
 
@@ -40,7 +39,7 @@ class Matching:
     def sizes(self) -> Counts:
         return np.bincount(self.group, minlength=len(self.most))
 
-    def losses(self, keep: Keep) -> Counts:
+    def losses(self, keep: Mask) -> Counts:
         return np.bincount(self.group[~keep], minlength=len(self.most))
 
     def rank(self, losses: Counts) -> tuple[float, ...]:
@@ -49,9 +48,9 @@ class Matching:
         divergence = round(float(rel_entr(kept / kept.sum(), self.shares).sum()), 12)
         return int(losses.sum()), *(int(losses[group]) for group in self.prefer), divergence
 
-    def samples(self, keep: Keep, variable: int, groups: tuple[int, ...]) -> list[Array]:
+    def samples(self, keep: Mask, variable: int, groups: tuple[int, ...]) -> list[Array]:
         return [self.values[variable, keep & (self.group == group)] for group in groups]
 
-    def p_values(self, keep: Keep) -> Array:
+    def p_values(self, keep: Mask) -> Array:
         """Each test's, computed from scratch and apart from the search's own arithmetic."""
         return np.array([p_value(test.kind, self.samples(keep, test.variable, test.groups)) for test in self.tests])

@@ -5,17 +5,18 @@ from itertools import islice
 
 import numpy as np
 
+from loquela.stats.arrays import Mask
 from loquela.stats.matching import heuristics
 from loquela.stats.matching.annealing import Annealer
 from loquela.stats.matching.evaluator import Evaluator
-from loquela.stats.matching.problem import Keep, Matching, Test
+from loquela.stats.matching.problem import Matching, Test
 
 _PROOF_NANOSECONDS = 1e9
 
 
 @dataclass(frozen=True)
 class Outcome:
-    matches: list[Keep]
+    matches: list[Mask]
     """Equally good in size and in how the losses are shared; the highest p / alpha first."""
     proven: bool
     """Whether every larger subset was tried; with no match, every subset."""

@@ -12,8 +12,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from loquela.stats.arrays import Array
 from loquela.stats.balance import EXACT_KS_UP_TO, Kind
-from loquela.stats.describe import Array
 from loquela.stats.distributions import AD_VARIANCE
 
 Ints = NDArray[np.int64]

@@ -6,10 +6,7 @@ one, delete the cache in `__pycache__`.
 
 import math
 
-import numpy as np
-from numpy.typing import NDArray
-
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Mask
 from loquela.stats.matching.statistics import Ints, Sums, change, compiled, score
 
 
@@ -26,7 +23,7 @@ def anneal(
     temperature: float,
     cooling: float,
     excess: Array,
-    reads: NDArray[np.bool_],
+    reads: Mask,
 ) -> tuple[int, int, float]:
     """Drop, restore and swap participants until no score is over its limit, or the rows of `chances` run out.
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from loquela.problems import LoquelaError
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices, Mask
 from loquela.stats.mixed.formula import Term, term_name
 from loquela.stats.mixed.syntax import Node
 from loquela.stats.mixed.variables import Factor, Variable
@@ -84,7 +83,7 @@ class Design:
 
         return self._built(self.rows, values)
 
-    def grid(self, cells: Mapping[Node, NDArray[np.intp]]) -> Array:
+    def grid(self, cells: Mapping[Node, Indices]) -> Array:
         """A row for each cell of these factors' levels, with other factors averaged and numbers at their mean."""
         rows = len(next(iter(cells.values())))
 
@@ -98,7 +97,7 @@ class Design:
         return self._built(rows, values)
 
 
-def independent(triangle: Array) -> NDArray[np.bool_]:
+def independent(triangle: Array) -> Mask:
     """Which columns of a matrix, given as the R of its QR decomposition, do not follow from those before them."""
     kept, found = np.zeros(triangle.shape[1], bool), np.zeros((len(triangle), 0))
     for place, column in enumerate(triangle.T):

@@ -12,8 +12,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from loquela.problems import LoquelaError
-from loquela.stats.describe import Array
-from loquela.stats.resampling import Indices
+from loquela.stats.arrays import Array, Indices
 
 MOST_CROSSED, _MOST_CELLS, _DENSE_CELLS = 3000, 10**8, 50_000
 

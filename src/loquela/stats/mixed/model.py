@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import linalg
 
 from loquela.problems import LoquelaError
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.mixed.design import Design, independent
 from loquela.stats.mixed.formula import Formula, Random, term_name
 from loquela.stats.mixed.likelihood import Block, Likelihood

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.mixed.likelihood import Likelihood, State
 
 _MOST_STEPS, _HALVINGS = 200, 30

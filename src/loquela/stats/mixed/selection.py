@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from loquela.problems import LoquelaError
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array
 from loquela.stats.mixed.formula import Formula, Term, term_name
 from loquela.stats.mixed.model import Data, Model
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from loquela.stats.arrays import Array
 from loquela.stats.corrections import adjust
-from loquela.stats.describe import Array
 from loquela.stats.distributions import tukey_critical, tukey_sf
 from loquela.stats.mixed.formula import Term, term_name
 from loquela.stats.mixed.model import Model

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 
 from loquela.problems import LoquelaError, counted
-from loquela.stats.describe import Array
+from loquela.stats.arrays import Array, Indices
 from loquela.stats.groups.protocol import in_order
 from loquela.stats.mixed.syntax import Node, wrong
-from loquela.stats.resampling import Indices
 
 FACTOR = ("factor", "as.factor", "C")
 _FUNCTIONS: dict[str, Callable[[Array], Array]] = {

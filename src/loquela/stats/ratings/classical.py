@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from loquela.stats.ratings.table import Scores, Table, Values, ratio
+from loquela.stats.arrays import Array
+from loquela.stats.ratings.table import Scores, Table, ratio
 
 _LEAST_COMPETENCE = 0.01
 
 
-def _weighted(table: Table, values: Values, weights: Values) -> tuple[Values, Values]:
+def _weighted(table: Table, values: Array, weights: Array) -> tuple[Array, Array]:
     """Each item's weighted mean, and its standard error from the item's own spread."""
     total = table.item_sums(weights)
     score = ratio(table.item_sums(weights * values), total)

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import digamma, log_ndtr, ndtr
 
+from loquela.stats.arrays import Array
 from loquela.stats.ratings import classical
 from loquela.stats.ratings.logistic import binary_model
 from loquela.stats.ratings.population import Population, caseload_levels, panel_shares, typical, unshrunk
-from loquela.stats.ratings.table import Scores, Table, Values, ratio
+from loquela.stats.ratings.table import Scores, Table, ratio
 
 _STEPS = 200
 _TOLERANCE = 1e-3
@@ -54,12 +55,12 @@ def hierarchical(table: Table) -> Scores:
 
 @dataclass(frozen=True)
 class _Outcome:
-    score: Values
-    variance: Values
-    offset: Values
-    scale: Values
-    noise: Values
-    weight: Values
+    score: Array
+    variance: Array
+    offset: Array
+    scale: Array
+    noise: Array
+    weight: Array
 
 
 class _Fit:
@@ -81,7 +82,7 @@ class _Fit:
         self.precision, self.usual_precision, self.shape = 2 / self.reach**2, 2.0, _LEAST_NOISE_SHAPE
         self.population = Population(self.active, offset_variance=0.1, scale=0.7)
 
-    def _reach(self) -> Values:
+    def _reach(self) -> Array:
         """Who uses more of the scale is expected to have more of both scale and noise: the root of their SD."""
         freedom = np.maximum(self.table.per_rater - 1, 0)
         spread = np.maximum(self.squares - self.sums**2 / np.maximum(self.table.per_rater, 1), 0)
@@ -118,7 +119,7 @@ class _Fit:
         errors += 2 * (offset * scale + shared) * levels + (scale**2 + of_scale) * level_squares
         self._update_noise(np.maximum(errors / self.reach**2, count * _LEAST_NOISE))
 
-    def _update_noise(self, errors: Values) -> None:
+    def _update_noise(self, errors: Array) -> None:
         """Precisions are gamma distributed, with the shape that Minka's (2002) approximation estimates."""
         shape, rate = self.shape + self.table.per_rater / 2, self.shape / self.usual_precision + errors / 2
         self.precision = shape / rate / self.reach**2
@@ -148,7 +149,7 @@ class _Fit:
         spread = np.mean(((level - expected) ** 2 + variance)[self.rated])
         self.level, self.level_variance = expected + (level - expected) / np.sqrt(spread), variance / spread
 
-    def dispersion(self) -> Values:
+    def dispersion(self) -> Array:
         """How much more the raters disagree on each item than their noise explains, shrunk towards 1."""
         table = self.table
         errors = table.value - self.offset[table.rater] - self.scale[table.rater] * self.level[table.item]
@@ -188,6 +189,6 @@ class _Fit:
         )
 
 
-def _ramp(z: Values) -> Values:
+def _ramp(z: Array) -> Array:
     """The mean of max(0, x), where x is normal around `z` with a variance of 1."""
     return np.asarray(z * ndtr(z) + np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from loquela.stats.arrays import Array
 from loquela.stats.ratings.population import Population, caseload_levels, panel_shares, typical, unshrunk
-from loquela.stats.ratings.table import Scores, Table, Values, ratio
+from loquela.stats.ratings.table import Scores, Table, ratio
 
 _ENOUGH_RATERS, _ENOUGH_OF_EACH = 100, 3
 """What an item needs before it is estimated without a prior."""
@@ -17,15 +18,15 @@ _EXACT_ERRORS_UP_TO = 2e7
 @dataclass(frozen=True)
 class _Prior:
     intercept: float
-    intercept_precision: Values | float
+    intercept_precision: Array | float
     slope: float
-    slope_precision: Values | float
+    slope_precision: Array | float
 
 
 class _Logistic:
     """P(yes) = logistic(intercept[column] + slope[column] * trait[row]), by Bock and Aitkin's (1981) EM on a grid."""
 
-    def __init__(self, table: Table, nodes: Values, *, by_rater: bool, expected: Values | None = None) -> None:
+    def __init__(self, table: Table, nodes: Array, *, by_rater: bool, expected: Array | None = None) -> None:
         given, answers = table.matrix(np.ones(len(table))), table.matrix(table.value)
         self.given, self.answers = (given.T.tocsr(), answers.T.tocsr()) if by_rater else (given, answers)
         self.nodes, self.expected = nodes, 0 if expected is None else expected
@@ -33,7 +34,7 @@ class _Logistic:
         self.intercept = np.log((self.yes + 0.5) / (self.count - self.yes + 0.5))
         self.slope, self.trait = np.ones(len(self.yes)), np.full(self.given.shape[0], np.inf)
 
-    def chances(self, traits: Values) -> Values:
+    def chances(self, traits: Array) -> Array:
         return np.asarray(expit(self.intercept[:, None] + self.slope[:, None] * traits))
 
     def step(self, prior: _Prior) -> float:
@@ -57,7 +58,7 @@ class _Logistic:
         self.intercept, self.slope = self.intercept + moves[0], self.slope + moves[1]
         return float(np.abs(moves).max())
 
-    def marginal_covariance(self) -> Values:
+    def marginal_covariance(self) -> Array:
         """The columns' covariance, allowing for the traits being unknown (Louis 1982)."""
         given, answers, chances = self.given.toarray(), self.answers.toarray(), self.chances(self.nodes)
         first, mixed, second = map(np.diag, self.information)

@@ -1,9 +1,9 @@
 """What the two hierarchical models assume about raters as a group."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from loquela.stats.ratings.table import Indices, Table, Values
+from loquela.stats.arrays import Array, Indices, Mask
+from loquela.stats.ratings.table import Table
 
 _SCALE_SPREAD = 0.15
 """The SD of raters' scales, relative to their mean, that is expected before any are seen."""
@@ -14,13 +14,13 @@ _TAIL_FREEDOM = 3
 class Population:
     """Offsets are normal. Scales follow a t distribution: most raters are alike, and a few do not listen at all."""
 
-    def __init__(self, active: NDArray[np.bool_], *, offset_variance: float, scale: float) -> None:
+    def __init__(self, active: Mask, *, offset_variance: float, scale: float) -> None:
         self._active, self._expected_variance = active, offset_variance
         self.offset, self.offset_precision = 0.0, 1 / offset_variance
         self.scale, self._scale_variance = scale, (2 * _SCALE_SPREAD * scale) ** 2
         self.scale_precision = np.full(len(active), 1 / self._scale_variance)
 
-    def learn(self, offset: Values, offset_variance: Values, scale: Values, scale_variance: Values) -> None:
+    def learn(self, offset: Array, offset_variance: Array, scale: Array, scale_variance: Array) -> None:
         """One step of empirical Bayes, from each rater's posterior."""
         active, count = self._active, self._active.sum() + _PRIOR_RATERS
         self.offset = float(offset[active].mean())
@@ -34,21 +34,21 @@ class Population:
         self.scale_precision = usualness / self._scale_variance
 
 
-def panel_shares(information: Values, ratings: Indices) -> Values:
+def panel_shares(information: Array, ratings: Indices) -> Array:
     """Each rater's share in the panel that sets the scale: equal, but less for one who tells next to nothing."""
     active = ratings > 0
     share = active * np.minimum(1, (information + 1e-12) / (np.quantile(information[active], 0.75) / 5 + 1e-12))
     return np.asarray(share / share.sum())
 
 
-def typical(values: Values, weights: Values) -> float:
+def typical(values: Array, weights: Array) -> float:
     """The weighted median, from which a lenient rater's offset is measured whole."""
     values, weights = values[weights > 0], weights[weights > 0]
     order = np.argsort(values)
     return float(np.interp(weights.sum() / 2, np.cumsum(weights[order]) - weights[order] / 2, values[order]))
 
 
-def unshrunk(level: Values, variance: Values, expected: Values, rated: NDArray[np.bool_]) -> tuple[Values, float]:
+def unshrunk(level: Array, variance: Array, expected: Array, rated: Mask) -> tuple[Array, float]:
     """Posterior means with their average shrinkage undone, and the factor that undoes it.
 
     Left shrunk, they would understate every difference between groups of items.
@@ -57,7 +57,7 @@ def unshrunk(level: Values, variance: Values, expected: Values, rated: NDArray[n
     return expected + stretch * (level - expected), stretch
 
 
-def caseload_levels(table: Table) -> Values:
+def caseload_levels(table: Table) -> Array:
     """How far from the mean each item is expected to lie, given only who rated it.
 
     Where items are dealt out at random this is 0. Where each clinic rates its own patients it is not, and a model that

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from loquela.stats.ratings.table import Table, Values, correlation, ratio
+from loquela.stats.arrays import Array
+from loquela.stats.ratings.table import Table, correlation, ratio
 
 PANEL_SIZES = (1, 2, 3, 4, 5, 7, 9, 12, 15, 20, 30)
 _WORK = 10_000_000
@@ -14,7 +15,7 @@ _MOST_LEVELS = 1000
 _CURVE_ITEMS = 2000
 
 
-def ranks(values: Values) -> Values:
+def ranks(values: Array) -> Array:
     """From 1, with ties at their mean. A missing value has no rank."""
     found, known = np.full(len(values), np.nan), ~np.isnan(values)
     _, level, counts = np.unique(values[known].round(10), return_inverse=True, return_counts=True)
@@ -22,7 +23,7 @@ def ranks(values: Values) -> Values:
     return found
 
 
-def spearman(a: Values, b: Values) -> float:
+def spearman(a: Array, b: Array) -> float:
     both = ~np.isnan(a) & ~np.isnan(b)
     return correlation(ranks(a[both]), ranks(b[both]))
 
@@ -34,7 +35,7 @@ def krippendorff(table: Table) -> dict[str, float]:
         return dict.fromkeys(("nominal", "ordinal", "interval", "ratio"), np.nan)
     total, others = len(table), np.maximum(table.per_item - 1, 1)
 
-    def by_squares(values: Values) -> float:
+    def by_squares(values: Array) -> float:
         within = table.item_sums((values - table.item_means(values)[table.item]) ** 2)
         return float(1 - (within * table.per_item / others).sum() / total / values.var(ddof=1))
 
@@ -49,7 +50,7 @@ def krippendorff(table: Table) -> dict[str, float]:
     }
 
 
-def _counts(table: Table, values: Values) -> tuple[Values, sparse.csr_array]:
+def _counts(table: Table, values: Array) -> tuple[Array, sparse.csr_array]:
     """The distinct values, and how often each item got each."""
     levels, level = np.unique(values, return_inverse=True)
     return levels, sparse.csr_array((np.ones(len(table)), (table.item, level)), shape=(table.items, len(levels)))
@@ -66,7 +67,7 @@ def _ratio_alpha(table: Table) -> float:
     return float(1 - (len(table) - 1) * (pairs * distance).sum() / (totals @ distance @ totals))
 
 
-def split_half(table: Table, bias: Values, *, seed: int = 0) -> float:
+def split_half(table: Table, bias: Array, *, seed: int = 0) -> float:
     """The mean correlation between the bias-corrected means of two halves of the raters (Kiss 2017 §7.3.1).
 
     Raters are taken in random order, and each joins the half that has fewer ratings so far.
@@ -82,7 +83,7 @@ def split_half(table: Table, bias: Values, *, seed: int = 0) -> float:
     return float(np.nanmean(found)) if np.isfinite(found).any() else np.nan
 
 
-def panel_means(table: Table, size: int, count: int, rng: np.random.Generator) -> Values:
+def panel_means(table: Table, size: int, count: int, rng: np.random.Generator) -> Array:
     """Item means of `count` panels drawn with replacement: of raters in a complete table, else of an item's ratings."""
     rated = table.per_item > 0
     each, starts = table.per_item[rated], (np.cumsum(table.per_item) - table.per_item)[rated]

@@ -5,19 +5,20 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-Values = NDArray[np.float64]
-Indices = NDArray[np.intp]
+from loquela.stats.arrays import Array, Indices, Mask
+
+Values = Array
 
 
-def ratio(above: Values, below: ArrayLike) -> Values:
+def ratio(above: Array, below: ArrayLike) -> Array:
     """Missing where `below` is not positive."""
     return np.asarray(above / np.where(np.greater(below, 0), below, np.nan))
 
 
-def correlation(a: Values, b: Values) -> float:
+def correlation(a: Array, b: Array) -> float:
     """Pearson's r over the pairs that are whole; missing for under three, or for a constant."""
     whole = np.isfinite(a) & np.isfinite(b)
     a, b = a[whole], b[whole]
@@ -33,7 +34,7 @@ class Table:
 
     item: Indices
     rater: Indices
-    value: Values
+    value: Array
     items: int
     raters: int
     binary: bool = False
@@ -60,7 +61,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.value)
 
-    def where(self, keep: NDArray[np.bool_]) -> Self:
+    def where(self, keep: Mask) -> Self:
         return type(self)(self.item[keep], self.rater[keep], self.value[keep], self.items, self.raters, self.binary)
 
     @cached_property
@@ -71,19 +72,19 @@ class Table:
     def per_rater(self) -> Indices:
         return np.bincount(self.rater, minlength=self.raters)
 
-    def item_sums(self, values: Values) -> Values:
+    def item_sums(self, values: Array) -> Array:
         return np.asarray(np.bincount(self.item, values, self.items), float)
 
-    def rater_sums(self, values: Values) -> Values:
+    def rater_sums(self, values: Array) -> Array:
         return np.asarray(np.bincount(self.rater, values, self.raters), float)
 
-    def item_means(self, values: Values) -> Values:
+    def item_means(self, values: Array) -> Array:
         return ratio(self.item_sums(values), self.per_item)
 
-    def rater_means(self, values: Values) -> Values:
+    def rater_means(self, values: Array) -> Array:
         return ratio(self.rater_sums(values), self.per_rater)
 
-    def matrix(self, values: Values) -> sparse.csr_array:
+    def matrix(self, values: Array) -> sparse.csr_array:
         starts = np.concatenate([[0], np.cumsum(self.per_item)]).astype(np.int32)
         return sparse.csr_array((values, self.rater.astype(np.int32), starts), shape=(self.items, self.raters))
 
@@ -92,7 +93,7 @@ class Table:
 class Scores:
     """A method's score and standard error for each item, and what else it found out about items and raters."""
 
-    score: Values
-    se: Values
-    items: dict[str, Values] = field(default_factory=dict)
-    raters: dict[str, Values] = field(default_factory=dict)
+    score: Array
+    se: Array
+    items: dict[str, Array] = field(default_factory=dict)
+    raters: dict[str, Array] = field(default_factory=dict)
