@@ -98,7 +98,7 @@ def test_analyze_carries_the_audit(analyze):
 
 
 def test_it_needs_groups_of_known_participants(study):
-    with pytest.raises(loquela.LoquelaError, match="known participants"):
+    with pytest.raises(loquela.LoquelaError, match="who speaks"):
         loquela.audit(study({"a.wav": wav(vowel(200))}))
 
 
