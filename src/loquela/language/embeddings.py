@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loquela.memory import Memory
-from loquela.pretrained.sentence_encoder import SENTENCE_ENCODER
+from loquela.pretrained.sentence_encoder import PIECES, SENTENCE_ENCODER
 
 Vectors = NDArray[np.float32]
 
@@ -27,12 +27,15 @@ _recent: dict[str, Vectors] = {}
 def _load() -> tuple[Any, Any]:
     folder = SENTENCE_ENCODER.get()
     import ctranslate2
-    from tokenizers import Tokenizer
+    from sentencepiece import SentencePieceProcessor
 
-    tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_LONGEST)
-    return tokenizer, ctranslate2.Encoder(str(folder), intra_threads=1)
+    cutter = SentencePieceProcessor(model_proto=(folder / PIECES).read_bytes())
+    return cutter, ctranslate2.Encoder(str(folder), intra_threads=1)
+
+
+def _numbered(pieces: list[int]) -> list[int]:
+    """XLM-R's vocabulary begins with start, padding, end and unknown, so it is one ahead of SentencePiece's."""
+    return [0, *(piece + 1 if piece else 3 for piece in pieces[: _LONGEST - 2]), 2]
 
 
 def embed(texts: Sequence[str], memory: Memory = _FORGETFUL) -> Vectors:
@@ -50,8 +53,8 @@ def _embed(texts: Sequence[str]) -> Vectors:
     """Texts of one length go together, so that there is no padding and no vector depends on its batch."""
     found = {text: _recent[text] for text in texts if text in _recent}
     if new := [text for text in dict.fromkeys(texts) if text not in found]:
-        tokenizer, encoder = _load()
-        pieces = {text: tokenizer.encode(text).ids for text in new}
+        cutter, encoder = _load()
+        pieces = {text: _numbered(cutter.encode(text)) for text in new}
         for length, same in groupby(sorted(new, key=lambda text: len(pieces[text])), lambda text: len(pieces[text])):
             waiting, size = list(same), _PIECES_IN_A_BATCH // length
             for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):

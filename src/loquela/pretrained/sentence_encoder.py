@@ -9,6 +9,7 @@ from loquela.pretrained.hub import download
 from loquela.pretrained.store import Model
 
 _SOURCE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+PIECES = "sentencepiece.bpe.model"
 
 
 def _make(folder: Path, downloads: Path) -> None:
@@ -18,7 +19,7 @@ def _make(folder: Path, downloads: Path) -> None:
 
     from loquela.pretrained.checkpoint import read_weights
 
-    source = download(_SOURCE, ["model.safetensors", "config.json", "tokenizer.json"], downloads)
+    source = download(_SOURCE, ["model.safetensors", "config.json", PIECES], downloads)
     config, weights = json.loads((source / "config.json").read_bytes()), read_weights(source)
 
     def fill(layer: Any, *names: str) -> None:
@@ -49,8 +50,8 @@ def _make(folder: Path, downloads: Path) -> None:
     spec.validate()
     spec.optimize(quantization="int8")
     spec.save(str(folder))
-    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    shutil.copyfile(source / PIECES, folder / PIECES)
 
 
-SENTENCE_ENCODER = Model("sentence-encoder", "coherence and relevance", _SOURCE, "Apache-2.0", 480, _make)
+SENTENCE_ENCODER = Model("sentence-encoder", "coherence and relevance", _SOURCE, "Apache-2.0", 480, _make, 2)
 MODELS = (SENTENCE_ENCODER,)
