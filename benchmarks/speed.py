@@ -1,124 +1,92 @@
-"""The main job's time and memory, cold and warm, beside a script that does part of it with the usual libraries."""
+"""Every feature's time and memory through the command, Python and the browser, on inputs of two sizes."""
 
 import argparse
-import os
+import json
+import shlex
+import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-import numpy as np
-import soundfile
-import soxr
-from harness import LOQUELA, copy_of, print_table
-from studies import speakers_of, speech, write_table
+from harness import LOQUELA, print_row, print_table, timed
+from speed_features import FEATURES, HERE, Feature
 
-HEADER = ["Study; families", "First run, s", "Second run, s", "Peak MB", "Peer, s", "Peer / first"]
-PYLANGACQ = """
-import pathlib, sys, pylangacq
-for path in pathlib.Path(sys.argv[1]).rglob("*.cha"):
-    chat = pylangacq.read_chat(str(path), strict=False)
-    chat.mluw(n=None), chat.mlum(n=None), chat.ttr(n=None)
-"""
-PRAAT = """
-import pathlib, sys, numpy, parselmouth, soundfile
-for path in pathlib.Path(sys.argv[1]).rglob("*"):
-    if path.suffix in (".flac", ".opus", ".wav"):
-        samples, rate = soundfile.read(path, always_2d=True)
-        sound = parselmouth.Sound(samples.T, rate)
-        numpy.median(sound.to_pitch().selected_array["frequency"]), sound.to_intensity()
-"""
-
-
-def run(*command: object, **environment: str) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the largest process."""
+HEADER = ["Feature", "Input", "First ever", "Command", "Python", "Browser", "Peak MB", "Fastest peer", "Ratio"]
+TWICE = """
+import json, os, time
+times = []
+for folder in ("../cold", "../warm"):
+    os.chdir(folder)
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=os.environ | environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    import loquela
+    loquela.{call}
+    times.append(time.perf_counter() - start)
+print(json.dumps(times))
+"""
 
 
-def job(label: str, study: Path, peer: str | None, *options: str) -> list[object]:
-    command = (LOQUELA, "analyze", study, *options)
-    (cold, memory), (warm, _) = run(*command), run(*command)
-    row: list[object] = [label, f"{cold:.1f}", f"{warm:.2f}", f"{memory:.0f}"]
-    peer_s = run(sys.executable, "-W", "ignore", "-c", peer, study)[0] if peer else None
-    return row + ([f"{peer_s:.1f}", f"{peer_s / cold:.2f}"] if peer_s else ["", ""])
+def pair(times: list[float | None]) -> str:
+    return " / ".join("–" if seconds is None else f"{seconds:.1f}" for seconds in times)
 
 
-def long_recording(clips: Path, path: Path, hours: int) -> None:
-    """Real speech, repeated, as 44.1 kHz stereo."""
-    speech = np.concatenate([soundfile.read(clip, dtype="float32")[0] for clip in sorted(clips.glob("*.flac"))[:40]])
-    minute = soxr.resample(speech[: 60 * 16_000], 16_000, 44_100)[:, None] * np.float32([0.9, 0.7])
-    with soundfile.SoundFile(path, "w", 44_100, 2, "PCM_16") as file:
-        for _ in range(60 * hours):
-            file.write(minute)
+def row(feature: Feature, data: Path, work: Path, scale: int, only: set[str]) -> list[object]:
+    (made := work / "input").mkdir()
+    size = feature.make(data, made, scale)
+    if feature.settings:
+        (made / "study/loquela.toml").write_text(feature.settings, "utf-8")
+
+    def fresh(name: str) -> Path:
+        return shutil.copytree(made, work / name, symlinks=True)
+
+    cells: dict[str, object] = {"Feature": feature.name, "Input": size}
+    command = [LOQUELA, *shlex.split(feature.command)]
+    if feature.command and scale == 1:
+        timed(command, fresh("unmeasured"))  # models are fetched, code is compiled, and files come into memory
+        if "first" in only:
+            cells["First ever"] = pair([timed(command, fresh("first"), NUMBA_CACHE_DIR=str(work / "numba")).seconds])
+    if feature.command:
+        cold = timed(command, folder := fresh("command"))
+        if feature.name == "listen create":  # it never writes over a listening study
+            command[-1] += "-again"
+        cells |= {"Command": pair([cold.seconds, timed(command, folder).seconds]), "Peak MB": f"{cold.megabytes:.0f}"}
+    if feature.call and "python" in only:
+        fresh("warm")
+        called = timed([sys.executable, "-c", TWICE.format(call=feature.call)], fresh("cold"))
+        cells["Python"] = pair(json.loads(called.last_line))
+    if feature.browser and "browser" in only:
+        driven = timed([sys.executable, HERE / "speed_browser.py", feature.browser], fresh("browser"))
+        cells["Browser"] = pair(json.loads(driven.last_line))
+    if feature.peers and "peers" in only:
+        times = {label: timed(peer, fresh(f"peer {label}")).seconds for label, peer in feature.peers.items()}
+        fastest = min(times, key=times.__getitem__)
+        cells |= {"Fastest peer": f"{fastest} {times[fastest]:.1f}", "Ratio": f"{times[fastest] / cold.seconds:.2f}"}
+    return [cells.get(name, "") for name in HEADER]
 
 
-def start(data: Path, work: Path) -> None:
-    first = run(LOQUELA, "demo", work / "first", NUMBA_CACHE_DIR=str(work / "numba"))[0]
-    later = run(LOQUELA, "demo", work / "later", NUMBA_CACHE_DIR=str(work / "numba"))[0]
-    help_s = statistics.median(run(LOQUELA, "--help")[0] for _ in range(11))
-    timings = [["`--help`", help_s], ["`demo`, with compilation", first], ["`demo`", later]]
-    print_table(["Command", "Seconds"], [[name, f"{seconds:.2f}"] for name, seconds in timings])
-
-
-def transcripts(data: Path, work: Path) -> None:
-    rows = []
-    for corpus, label in (("nadig", "Nadig, 20 transcripts"), ("enni", "ENNI, 180")):
-        for measures in ("language", "language,interaction,semantics"):
-            with copy_of(data / "transcripts" / corpus) as study:
-                rows.append(job(f"{label}; {measures}", study, PYLANGACQ, "--measures", measures))
-    print_table(HEADER, rows)
-
-
-def clips(data: Path, work: Path) -> None:
-    rows = []
-    for count, measures in ((5, ""), (50, ""), (50, "prosody")):
-        speakers = {*list(speakers_of(data, 1))[:count]}
-        study = speech(
-            data,
-            "speechocean762",
-            work / f"{count}{measures}",
-            lambda r: {"text": r["text"]},
-            lambda r, s=speakers: r["speaker"] in s and r["file"].endswith(".flac"),
-        )
-        rows.append(job(f"{5 * count} prompted clips; {measures or 'all'}", study, PRAAT, "--measures", measures))
-    print_table(HEADER, rows)
-
-
-def growth(data: Path, work: Path) -> None:
-    """Pitch and intensity alone, so that the pipeline's own cost shows."""
-    rows, audio, options = [], data / "speech/speechocean762/audio", ("--no-transcribe", "--measures", "prosody")
-    second = soundfile.read(sorted(audio.glob("*.flac"))[0])[0][8000:24_000]
-    for count in (1000, 10_000):
-        (study := work / f"many{count}").mkdir()
-        for number in range(count):
-            soundfile.write(study / f"P{number // 10}_{number}.wav", np.roll(second, number), 16_000)
-        write_table(study / "participants.csv", [{"participant": f"P{number}"} for number in range(count // 10)])
-        rows.append(job(f"{count:,} recordings of 1 s", study, None, *options))
-    for hours in (1, 10):
-        (study := work / f"long{hours}").mkdir()
-        long_recording(audio, study / "long.w64", hours)
-        rows.append(job(f"{hours} h, 44.1 kHz stereo", study, None, *options))
-    print_table(HEADER, rows)
-
-
-PARTS = {part.__name__: part for part in (start, transcripts, clips, growth)}
+def start(work: Path) -> None:
+    demos = [timed([LOQUELA, "demo", name], work, NUMBA_CACHE_DIR=str(work / "numba")).seconds for name in "ab"]
+    help_s = statistics.median(timed([LOQUELA, "--help"], work).seconds for _ in range(11))
+    print_table(["`--help`", "`demo`, first ever", "`demo`"], [[f"{help_s:.2f}", *(pair([s]) for s in demos)]])
 
 
 def main() -> None:
+    columns = ("first", "python", "browser", "peers")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder described in docs/benchmarks.md")
-    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("features", nargs="*", help="`start`, or words in the features' names; by default all")
+    parser.add_argument("--only", nargs="*", choices=columns, default=columns, help="what to time beside the command")
+    parser.add_argument("--scales", nargs="+", type=int, choices=(1, 10), default=(1, 10))
     arguments = parser.parse_args()
-    for name in arguments.parts or PARTS:
+    if "start" in (arguments.features or ["start"]):
         with tempfile.TemporaryDirectory() as scratch:
-            PARTS[name](arguments.data, Path(scratch))
+            start(Path(scratch))
+    print_row(HEADER), print_row(["---"] * len(HEADER))
+    for feature in FEATURES:
+        if any(word in feature.name for word in arguments.features or [""]):
+            for scale in arguments.scales:
+                with tempfile.TemporaryDirectory() as scratch:
+                    print_row(row(feature, arguments.data.absolute(), Path(scratch), scale, {*arguments.only}))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import soundfile
+import soxr
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE
@@ -57,6 +59,16 @@ def speakers_of(data: Path, clips: int) -> dict[str, list[dict[str, str]]]:
     for row in index_of(folder):
         found.setdefault(row["speaker"], []).append(row | {"path": folder / row["file"]})
     return {speaker: rows[:clips] for speaker, rows in sorted(found.items())}
+
+
+def long_recording(data: Path, path: Path, *, minutes: int) -> None:
+    """A minute of real speech, repeated, as 44.1 kHz stereo."""
+    clips = sorted((data / "speech/speechocean762/audio").glob("*.flac"))[:40]
+    speech = np.concatenate([soundfile.read(clip, dtype="float32")[0] for clip in clips])
+    minute = soxr.resample(speech[: 60 * RATE], RATE, 44_100)[:, None] * np.float32([0.9, 0.7])
+    with soundfile.SoundFile(path, "w", 44_100, 2, "PCM_16") as file:
+        for _ in range(minutes):
+            file.write(minute)
 
 
 def altered_study(study: Path, people, rng) -> Path:

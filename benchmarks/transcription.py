@@ -24,11 +24,17 @@ def ours(model: str):
     return read
 
 
-def peer(model: str):
-    """In half precision, as the checkpoints that faster-whisper downloads are. All else is its default."""
+def half_precision(model: str, folder: Path) -> None:
+    """Make the checkpoint as those are that faster-whisper downloads."""
     source = Path(snapshot_download(whisper_named(model).source, allow_patterns=["*.json", "model.safetensors"]))
+    folder.mkdir(exist_ok=True)
+    convert(source, folder, name=model, quantization="float16")
+
+
+def peer(model: str):
+    """With its defaults."""
     with tempfile.TemporaryDirectory() as folder:
-        convert(source, Path(folder), name=model, quantization="float16")
+        half_precision(model, Path(folder))
         loaded = WhisperModel(folder, cpu_threads=1)
     return lambda path, language: "".join(s.text for s in loaded.transcribe(str(path), language=language or None)[0])
 
