@@ -5,6 +5,7 @@ import json
 import secrets
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -136,3 +137,19 @@ def test_an_acknowledged_answer_survives_a_killed_server(study):
     with loquela.serve_listening(made.folder, port=0) as server, listener(server.link, token) as client:
         assert client.post("answer", json={"position": 3, "answers": {"q": 0}}).json()["position"] == 4
     assert loquela.export_listening(made.folder).trials["q"].tolist() == [1, 2, 3]
+
+
+def test_a_consent_that_is_withdrawn_while_the_study_runs_stops_the_clips(study, monkeypatch):
+    monkeypatch.setattr("loquela.listening.chores._EVERY_S", 0.02)
+    root = study(tone_study(2) | {"participants.csv": "participant,consent\nP01,yes\nP02,yes\n"})
+    made = create(root, TEXT)
+    with loquela.serve_listening(made.folder, port=0) as server, listener(server.link) as client:
+        assert begin(client)["kind"] == "trial"
+        (root / "participants.csv").write_text("participant,consent\nP01,no\nP02,withdrawn\n")
+        for _ in range(3000):
+            if (step := client.get("step").json())["kind"] != "trial":
+                break
+            time.sleep(0.02)
+        assert step["kind"] == "done"
+        with listener(server.link) as other:
+            assert other.post("join", json={"consent": True}).json() == {"detail": "closed"}

@@ -99,6 +99,7 @@ def serve(
     lines = [f"Listeners: {server.link}", f"Owner (keep it secret): {server.owner_link}", notes.get(server.state)]
     if not server.is_loopback:
         lines.append("Other computers can connect, and nothing is encrypted. On the internet, put HTTPS in front.")
+    lines += [printing.printable(str(problem)) for problem in server.problems]
     print("\n".join(filter(None, lines)), flush=True)
     if open:
         import webbrowser

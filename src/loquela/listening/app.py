@@ -5,7 +5,6 @@ import logging
 import re
 import secrets
 import sqlite3
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -17,18 +16,17 @@ from fastapi.responses import FileResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
+from loquela.listening.chores import keep_fitting, keep_withholding
 from loquela.listening.flushing import Flusher
 from loquela.listening.limits import Limit
-from loquela.panels.database import Database, sound_path
+from loquela.panels.database import sound_path
 from loquela.panels.oversight import Oversight
-from loquela.panels.settings import Settings
 from loquela.panels.visits import Arrival, Refused, Reply, Visits
 from loquela.serving import HEADERS, Guard
 
 MAX_REQUEST_BYTES = 64 * 1024
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
-_REFIT_EVERY_S = 5
 # Mechanical Turk shows the page in a frame, and takes the finished work as a form.
 _POLICY = (
     HEADERS["content-security-policy"]
@@ -74,16 +72,16 @@ def _sound(found: bytes | Path) -> Response:
     return Response(found if isinstance(found, bytes) else found.read_bytes(), media_type="audio/flac")
 
 
-def make_app(database: Database, settings: Settings) -> ASGIApp:
+def make_app(visits: Visits) -> ASGIApp:
     """The app takes the database over, and closes it when it stops."""
-    visits = Visits(database, settings)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        refitting = asyncio.create_task(_keep_fitting(visits))
+        chores = [asyncio.create_task(chore(visits)) for chore in (keep_fitting, keep_withholding)]
         yield
-        refitting.cancel()
-        database.close()
+        for chore in chores:
+            chore.cancel()
+        visits.database.close()
 
     app = FastAPI(lifespan=lifespan, openapi_url=None)
     by_address = Limit(per_second=1000, burst=10_000)
@@ -180,7 +178,8 @@ def _owner_routes(app: FastAPI, oversight: Oversight, by_address: Limit) -> None
     @app.get("/owner/sound/{clip}/{part:int}")
     async def sound(request: Request) -> Response:
         allow(request)
-        if request.path_params["clip"] not in oversight.visits.pool.clips or request.path_params["part"] > 1:
+        clip, pool = request.path_params["clip"], oversight.visits.pool
+        if clip not in pool.clips or clip in pool.withheld or request.path_params["part"] > 1:
             raise Refused(404, "no such sound")
         return _sound(sound_path(database.folder, **request.path_params))
 
@@ -203,23 +202,3 @@ def _owner_routes(app: FastAPI, oversight: Oversight, by_address: Limit) -> None
         verdict = await _body(request, _Verdict)
         oversight.judge(verdict.listener, verdict.verdict)
         return _json(oversight.overview())
-
-
-async def _keep_fitting(visits: Visits) -> None:
-    """Refit while answers come in, for at most a twentieth of the time."""
-
-    def refit() -> None:
-        with Database(visits.database.folder) as database:
-            visits.pool.study_answers(database)
-            database.run("PRAGMA wal_checkpoint")  # so that a copy of the main file alone is hardly behind
-
-    fitted, took = 0, 0.0
-    while True:
-        await asyncio.sleep(max(_REFIT_EVERY_S, 20 * took))
-        if fitted != visits.answers_stored:
-            fitted, start = visits.answers_stored, time.monotonic()
-            try:
-                await asyncio.to_thread(refit)
-            except Exception:
-                logging.getLogger("uvicorn.error").exception("The standard errors could not be brought up to date.")
-            took = time.monotonic() - start

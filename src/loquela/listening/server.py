@@ -6,6 +6,9 @@ from pathlib import Path
 from loquela.listening.app import make_app
 from loquela.panels.database import Database
 from loquela.panels.settings import read_settings
+from loquela.panels.visits import Visits
+from loquela.panels.withholding import withheld_now
+from loquela.problems import Problem
 from loquela.serving import LOOPBACK, Server
 
 USUAL_PORT = 8770
@@ -20,6 +23,8 @@ class ListeningServer(Server):
     """For the owner alone: it holds the secret."""
     state: str
     """When it started: `preview`, `open` or `closed`."""
+    problems: list[Problem]
+    """When it started: which clips are withheld, or why that could not be checked."""
 
 
 def serve_listening(folder: str | PathLike[str], *, host: str = LOOPBACK, port: int | None = None) -> ListeningServer:
@@ -34,10 +39,12 @@ def serve_listening(folder: str | PathLike[str], *, host: str = LOOPBACK, port: 
     try:
         settings, state = read_settings(database.folder), database.state
         database.prepare_to_write()
-        server = ListeningServer(make_app(database, settings), host=host, port=port, usual_port=USUAL_PORT)
+        visits, withheld = Visits(database, settings), withheld_now(database.folder, database.id)
+        visits.withhold(withheld.clips.keys())
+        server = ListeningServer(make_app(visits), host=host, port=port, usual_port=USUAL_PORT)
     except BaseException:
         database.close()
         raise
     server.link, server.owner_link = f"{server.url}/{database.link}/", f"{server.url}/owner/#{database.secret}"
-    server.state = state
+    server.state, server.problems = state, withheld.problems
     return server

@@ -8,11 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loquela.audio.recorded import Recorded
 from loquela.audio.resynthesis import delexicalise, hum
 from loquela.audio.sound import Sound, first_frame
 from loquela.panels import flac
-from loquela.panels.candidates import NAMED, NO_CONSENT, Candidate, Gathered
+from loquela.panels.candidates import NAMED, Candidate, Gathered
+from loquela.panels.consent import NO_CONSENT
 from loquela.panels.cutting import as_loud_as, cut
 from loquela.panels.database import CLIPS, Clip, create_database, sound_path
 from loquela.panels.design import Catch, Design, Worded, expected_ranges
@@ -20,6 +23,7 @@ from loquela.panels.key import FORMAT, Key, Keyed
 from loquela.panels.questions import Range
 from loquela.panels.settings import FILE_NAME, as_toml
 from loquela.panels.speakers import describe
+from loquela.panels.withholding import masked_s
 from loquela.problems import LoquelaError, Problem, UsageError
 from loquela.study.current import current_work
 from loquela.study.database import edited_pitch
@@ -98,22 +102,21 @@ class Builder:
         speaker = describe(sample.variables, self.design.show_speaker, wording)
         self.clips.append(Clip(name, words, speaker, stratum, seconds, expect))
         activity = {"activity": str(found)} if (found := candidate.cell("activity")) else {}
-        self.keyed.append(
-            Keyed(
-                name,
-                *candidate.key,
-                participant=sample.participant,
-                catch=expect is not None,
-                identified=sample.identified,
-                file=str((sample.recording.media or sample.recording.file).name),
-                start_s=round(spans[0].start, 3) if spans else None,
-                end_s=round(spans[-1].end, 3) if spans else None,
-                text=candidate.text,
-                sentence_type=str(candidate.cell("sentence_type") or ""),
-                pair=candidate.pair,
-                variables=sample.variables | activity,
-            )
+        keyed = Keyed(
+            name,
+            *candidate.key,
+            participant=sample.participant,
+            catch=expect is not None,
+            identified=sample.identified,
+            file=str((sample.recording.media or sample.recording.file).name),
+            start_s=round(spans[0].start, 3) if spans else None,
+            end_s=round(spans[-1].end, 3) if spans else None,
+            text=candidate.text,
+            sentence_type=str(candidate.cell("sentence_type") or ""),
+            pair=candidate.pair,
+            variables=sample.variables | activity,
         )
+        self.keyed.append(replace(keyed, masked_s=masked_s(self.gathered.plan.study, keyed)))
 
     def _write_sounds(self, own: Sequence[Candidate]) -> list[tuple[Candidate, str, float]]:
         """Of one speaker in one recording: each candidate that could be cut, its id and its length."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from loquela.language import Language
 from loquela.language.names import likely_names, naming_tokens
 from loquela.measures.own_speech import FILTERS
-from loquela.panels.consent import has_consent
+from loquela.panels.consent import NO_CONSENT, has_consent
 from loquela.panels.design import Design
 from loquela.problems import LoquelaError, Problem
 from loquela.study.current import current_transcript
@@ -40,7 +40,7 @@ _EXCLUSIONS: dict[str, tuple[str, Callable[[Utterance], bool]]] = {
     "overlap": ("overlap another speaker", lambda u: u.has(Label.OVERLAP) or u.has(Kind.INTERJECTED)),
     "noise": ("are marked as noisy", FILTERS["noise"]),
 }
-NO_CONSENT, NAMED = "lack consent", "hold a name or a likely name"
+NAMED = "hold a name or a likely name"
 
 
 @dataclass(eq=False)
@@ -139,7 +139,7 @@ class _Talk:
         self.language = language_of(transcript, sample.target.language)
         self.utterances = interpret(transcript, self.language, "salt").utterances
         self.speaker = sample.target.speaker.id if sample.target.speaker else self.utterances[0].speaker
-        self.consent = has_consent(study.roster, sample)
+        self.consent = has_consent(study.roster, sample.participant, sample.row)
         self.spans = self._spans()
         names = {*likely_names(transcript, self.language.code), *_listed_names(study, sample)}
         self.named = [any(t.masked for t in u.tokens) or bool(naming_tokens(u, names)) for u in self.utterances]

@@ -1,5 +1,6 @@
 """The key, which says whose speech each clip is. It lies beside the listening folder, and stays at home."""
 
+import os
 from pathlib import Path
 
 import msgspec
@@ -27,6 +28,8 @@ class Keyed(Struct, frozen=True):
     sentence_type: str = ""
     pair: int | None = None
     variables: dict[str, Cell] = {}
+    masked_s: float = 0.0
+    """How much between its start and end was masked when it was cut."""
 
     @property
     def item(self) -> str:
@@ -42,11 +45,19 @@ class Key(Struct):
     clips: list[Keyed]
     people: dict[str, dict[str, Cell]]
     """Each participant's variables, pooled over their recordings."""
+    source: str = ""
+    """The study's folder, as a path from the key's."""
 
 
 def key_path(folder: Path) -> Path:
     folder = folder.resolve()
     return folder.with_name(f"{folder.name}.key.json")
+
+
+def path_from(key: Path, study: Path) -> str:
+    """Relative where it can be, so that the two can be moved together."""
+    study = study.resolve()
+    return Path(os.path.relpath(study, key.parent) if study.drive == key.drive else study).as_posix()
 
 
 def write_key(path: Path, key: Key) -> None:

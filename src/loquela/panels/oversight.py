@@ -27,12 +27,14 @@ class Oversight:
             "clips": [
                 {"id": id, "words": clips[id].words, "catch": bool(clips[id].expect), "approved": approved}
                 for id, approved in database.run("SELECT id, approved FROM clips")
+                if id not in self.visits.pool.withheld
             ]
         }
 
     def _progress(self) -> dict[str, Any]:
         pool, settings = self.visits.pool, self.visits.settings
         counts = pool.counts()
+        rated = counts.rated[~counts.withheld]
         rows = self.database.run("SELECT * FROM listeners ORDER BY id DESC")
         listeners = []
         for row in rows:
@@ -46,12 +48,13 @@ class Oversight:
                 | {"state": state, "reason": reason_to_exclude(state, row["verdict"], faults)}
             )
         return {
-            "ratings": int(counts.rated.sum()),
-            "wanted": settings.ratings * len(pool.items),
+            "ratings": int(rated.sum()),
+            "wanted": settings.ratings * len(rated),
             "minimum": settings.minimum,
             "full": pool.is_full(),
             "inaudible": int(counts.inaudible.sum()),
-            "spread": np.bincount(counts.rated.astype(int)).tolist(),
+            "withheld": int(counts.withheld.sum()),
+            "spread": np.bincount(rated.astype(int)).tolist(),
             "working": sum(listener["state"] == "working" for listener in listeners),
             "finished": sum(listener["state"] == "done" and not listener["reason"] for listener in listeners),
             "excluded": sum(bool(listener["reason"]) for listener in listeners),
@@ -81,7 +84,8 @@ class Oversight:
                 database.run("UPDATE study SET state = 'open'")
             database.run("VACUUM")
             database.run("PRAGMA wal_checkpoint(TRUNCATE)")
-            self.visits.pool = Pool(database, self.visits.settings)
+            withheld, self.visits.pool = self.visits.pool.withheld, Pool(database, self.visits.settings)
+            self.visits.withhold(withheld)
 
     def judge(self, listener: int, verdict: str) -> None:
         self.database.run("UPDATE listeners SET verdict = ? WHERE id = ?", verdict, listener)

@@ -3,6 +3,7 @@
 import json
 import time
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +25,7 @@ class Counts:
     promised: Values
     """With those that listeners who are at work will give."""
     inaudible: np.ndarray
+    withheld: np.ndarray
 
 
 class Pool:
@@ -33,6 +35,7 @@ class Pool:
         self.items = [clip for clip in self.clips.values() if clip.expect is None]
         self.catches = [clip for clip in self.clips.values() if clip.expect is not None]
         self._places = {clip.id: place for place, clip in enumerate(self.items)}
+        self.withheld: Collection[str] = ()
         self.conduct: dict[int, Conduct] = {}
         self.known = Knowledge(np.zeros(len(self.items)), np.zeros(len(self.items)))
         self.study_answers(database)
@@ -82,11 +85,12 @@ class Pool:
             if clip in self._places:
                 counts[self._places[clip]] = found
         rated, open_, unheard = counts.T / len(self.database.task.blocks)
-        return Counts(rated, rated + open_, (unheard >= _GIVEN_UP_AFTER) & (unheard > rated))
+        withheld = np.array([clip.id in self.withheld for clip in self.items], bool)
+        return Counts(rated, rated + open_, (unheard >= _GIVEN_UP_AFTER) & (unheard > rated), withheld)
 
     def is_full(self) -> bool:
         counts = self.counts()
-        promised = counts.promised[~counts.inaudible]
+        promised = counts.promised[~counts.inaudible & ~counts.withheld]
         return bool(
             np.all(promised >= self.settings.minimum) and promised.sum() >= self.settings.ratings * len(promised)
         )
@@ -95,7 +99,8 @@ class Pool:
         """A new listener's clips, and others to practise on, as far as there are others."""
         counts, settings = self.counts(), self.settings
         order = neediest(counts.promised, self.known, len(self.items), settings.minimum, rng)
-        order = order if counts.inaudible.all() else order[~counts.inaudible[order]]
+        order = order[~counts.withheld[order]]
+        order = order if counts.inaudible[order].all() else order[~counts.inaudible[order]]
         own, others = order[: settings.clips_per_listener], order[settings.clips_per_listener :]
         practice = [*rng.permutation(others), *rng.permutation(own)][
             : settings.practice * len(self.database.task.blocks)

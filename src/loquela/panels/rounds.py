@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from loquela.panels.answers import Answers
+from loquela.panels.consent import NO_CONSENT
 from loquela.panels.database import Database
 from loquela.panels.key import Keyed, key_path, read_key
 from loquela.panels.settings import read_settings
 from loquela.panels.trials import conduct_of, read_trials, reason_to_exclude
-from loquela.problems import Problem
+from loquela.panels.withholding import Withheld, recheck
+from loquela.problems import Problem, counted
 from loquela.stats.ratings.screening import Conduct
 
 
@@ -27,9 +29,18 @@ class Round:
         self.folder, self.prefix, self._screen = folder, "", screen
         with Database(folder) as database, database.transaction(write=False):
             self.task, self.clips = database.task, database.clips()
-            self.trials = read_trials(database, self.clips)
+            trials = read_trials(database, self.clips)
             self._listeners = database.run("SELECT * FROM listeners")
-        self.key = read_key(key or key_path(folder), database.id) if key or key_path(folder).exists() else None
+        self._conduct, path = conduct_of(trials), key or key_path(folder)
+        self.key = read_key(path, database.id) if key or path.exists() else None
+        found = recheck(self.key, path) if self.key else Withheld()
+        gone = {id for id, reason in found.clips.items() if reason == NO_CONSENT and id in self.clips}
+        self._problems = found.problems
+        if gone:
+            cause = f"Consent has been withdrawn for {counted(len(gone), 'clip')}, whose ratings are left out."
+            self._problems.append(Problem(str(folder), None, cause, "They stay in listening.db."))
+        self.clips = {id: clip for id, clip in self.clips.items() if id not in gone}
+        self.trials = [trial for trial in trials if trial.clip not in gone]
         self.keyed: dict[str, Keyed] = {c.id: c for c in self.key.clips if c.id in self.clips} if self.key else {}
         self.items = {id: self.keyed[id].item if id in self.keyed else id for id in self.clips}
         self._fastest_ms = read_settings(folder).fastest_ms
@@ -39,9 +50,9 @@ class Round:
 
     @cached_property
     def listeners(self) -> pd.DataFrame:
-        conduct, rows = conduct_of(self.trials), {}
+        rows = {}
         for row in self._listeners:
-            own = conduct.get(row["id"], Conduct(0))
+            own = self._conduct.get(row["id"], Conduct(0))
             reason = reason_to_exclude(row["state"], row["verdict"], own.faults(self._fastest_ms) * self._screen)
             rows[self.rater(row["id"])] = vars(own) | {
                 "excluded": bool(reason),
@@ -79,7 +90,7 @@ class Round:
         rows = kept.melt(["item", "rater"], var_name="question").dropna().astype({"value": float})
         people = {c.item: (c.participant, c.variables.get("group")) for c in self.keyed.values() if not c.catch}
         about = pd.DataFrame(people.values(), list(people), ["participant", "group"]) if people else pd.DataFrame()
-        problems = []
+        problems = list(self._problems)
         if self.key is None:
             cause = f"There is no key at {key_path(self.folder)}, so clips have only their opaque ids."
             problems.append(Problem("", None, cause, "Put it there, or name it with --key."))

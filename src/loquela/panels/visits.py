@@ -3,6 +3,7 @@
 import hashlib
 import sqlite3
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -79,6 +80,17 @@ class Visits:
 
     def is_open(self) -> bool:
         return self.database.state == "open" and not self.pool.is_full()
+
+    def withhold(self, clips: Collection[str]) -> None:
+        """These clips go to nobody from now on, not even to those who have been dealt them."""
+        self.pool.withheld = clips
+        with self.database.transaction():
+            query = "DELETE FROM steps WHERE answered IS NULL AND clip IN (SELECT value FROM json_each(?))"
+            self.database.run(query, msgspec.json.encode(list(clips)).decode())
+            query = """SELECT id, position, seen FROM listeners WHERE state = 'working'
+                AND NOT EXISTS (SELECT 1 FROM steps WHERE listener = id AND steps.position = listeners.position)"""
+            for listener, position, seen in self.database.run(query):
+                self._go_on(listener, position + 1, seen)
 
     def join(self, token: str, arrival: Arrival) -> dict[str, Any]:
         """Someone who comes back from a platform with the same id and session goes on, in any browser."""
@@ -177,10 +189,13 @@ class Visits:
             return {"tone": headphones.softest(step["variant"])}
         return {f"quiz{n}": item.answer - 1 for n, item in enumerate(self.task.quiz) if step["kind"] == "quiz"}
 
-    def _go_on(self, listener: int, position: int) -> None:
-        """Move to a position, and plan the next stage where the last has ended."""
+    def _go_on(self, listener: int, position: int, seen: float | None = None) -> None:
+        """Move to the first step from a position on, and plan the next stage where the last has ended."""
         database, state = self.database, "working"
-        if not database.one("SELECT 1 FROM steps WHERE listener = ? AND position = ?", listener, position):
+        query = "SELECT position FROM steps WHERE listener = ? AND position >= ? ORDER BY position LIMIT 1"
+        if step := database.one(query, listener, position):
+            position = step["position"]
+        else:
             planned = self._next_stage(listener)
             if isinstance(planned, str):
                 state = planned
@@ -189,7 +204,7 @@ class Visits:
                 rows = [(listener, place, *step) for place, step in enumerate(planned, position)]
                 database.run_each("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL, NULL)", rows)
         query = "UPDATE listeners SET position = ?, state = ?, seen = ? WHERE id = ?"
-        database.run(query, position, state, time.time(), listener)
+        database.run(query, position, state, seen or time.time(), listener)
 
     def _next_stage(self, listener: int) -> list[_Step] | str:
         """Further steps, or the state in which the listener ends."""
@@ -205,16 +220,19 @@ class Visits:
             ]
             if sum(right) < needed:
                 return steps if len(taken) < _ATTEMPTS * len(steps) else steps[0].kind
-        return self._trials()
+        return self._trials() or "done"
 
     def _trials(self) -> list[_Step]:
         """Listeners take turns in which block they start with."""
         rng, blocks, steps = self._rng, self.task.blocks, []
         clips, practice = self.pool.deal(rng)
+        if not clips:
+            return []
         started = "SELECT count(DISTINCT listener) FROM steps WHERE kind = 'trial'"
         first = self.database.one(started)[0] if len(blocks) > 1 else 0
         # Catch trials recur in every block, as the other clips do.
-        shuffled = [self.pool.catches[place] for place in rng.permutation(len(self.pool.catches))]
+        usable = [clip for clip in self.pool.catches if clip.id not in self.pool.withheld]
+        shuffled = [usable[place] for place in rng.permutation(len(usable))]
         for turn in range(len(blocks)):
             block = (first + turn) % len(blocks)
             scored = {name for question in blocks[block].questions for name in question.scales}

@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 
 from loquela.formats.frames import TableSource
-from loquela.panels.key import key_path, write_key
+from loquela.panels.key import key_path, path_from, write_key
 from loquela.panels.rounds import Round
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
 from loquela.stats.ratings.summary import METHODS
@@ -112,6 +112,7 @@ def create_listening(
     try:
         partial.mkdir(parents=True)
         key = builder.build(chosen, catches, progress)
+        key.source = path_from(key_path(folder), root)
         write_key(key_path(folder), key)
         if folder.exists():
             folder.resolve().rmdir()
