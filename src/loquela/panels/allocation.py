@@ -8,20 +8,21 @@ from typing import Self
 import numpy as np
 
 from loquela.panels.database import Clip
+from loquela.stats.arrays import Array, Indices
 from loquela.stats.ratings.hierarchical import hierarchical
-from loquela.stats.ratings.table import Indices, Table, Values
+from loquela.stats.ratings.table import Table
 
 
 @dataclass(frozen=True)
 class Knowledge:
     """How well each clip was known when the model was last fitted."""
 
-    worth: Values
+    worth: Array
     """Its precision, in ratings of average worth."""
-    ratings: Values
+    ratings: Array
 
     @classmethod
-    def of(cls, tables: Sequence[Table], ratings: Values) -> Self:
+    def of(cls, tables: Sequence[Table], ratings: Array) -> Self:
         """From each question's standard errors, relative to that question's spread."""
         variances = []
         for table in (table for table in tables if len(table) and np.ptp(table.value) > 0):
@@ -35,7 +36,7 @@ class Knowledge:
         return cls(np.where(ratings > 0, precision / per_rating, 0), ratings)
 
 
-def neediest(promised: Values, known: Knowledge, size: int, minimum: int, rng: np.random.Generator) -> Indices:
+def neediest(promised: Array, known: Knowledge, size: int, minimum: int, rng: np.random.Generator) -> Indices:
     """Clips below the minimum first, and then those with the largest standard error (Kiss 2017 §7.2.8).
 
     `promised` counts the ratings that a clip has, and those that listeners at work will give it.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from loquela.panels.candidates import Candidate
+from loquela.stats.arrays import Array
 from loquela.stats.ratings.reliability import ranks
-from loquela.stats.ratings.table import Values
 from loquela.transcript import Kind
 
 
@@ -67,7 +67,7 @@ def bins_of(candidate: Candidate) -> Iterator[tuple[str, int]]:
             yield f"{low}-{high} {kind} {'mazed' if mazes else 'plain'}", 0
 
 
-def _percentiles(features: Values) -> Values:
+def _percentiles(features: Array) -> Array:
     """Within each column. What is missing stands in the middle."""
     shares = np.array([(ranks(column) - 0.5) / max(1, np.isfinite(column).sum()) for column in features.T]).T
     return np.where(np.isnan(shares), 0.5, shares)

@@ -10,7 +10,7 @@ from loquela.language.parsing import parse
 from loquela.panels.candidates import Candidate
 from loquela.problems import LoquelaError
 from loquela.recognition.alignment.lexicon import pronounce
-from loquela.stats.ratings.table import Indices, Values
+from loquela.stats.arrays import Array, Indices
 from loquela.transcript import Kind, Transcript
 from loquela.transcript.phone import is_vowel
 
@@ -54,7 +54,7 @@ def _by_grammar(candidates: Sequence[Candidate]) -> list[list[int]]:
     return list(alike.values())
 
 
-def _share_equal(rows: Sequence[Sequence[str]], split: int) -> Values:
+def _share_equal(rows: Sequence[Sequence[str]], split: int) -> Array:
     """For each of the first rows and each of the others, the share of places where they agree."""
     codes = np.unique(np.array(rows), return_inverse=True)[1].reshape(len(rows), -1)
     return np.asarray(sum(column[:split, None] == column[split:] for column in codes.T) / codes.shape[1], float)
@@ -64,7 +64,7 @@ def matched(first: Sequence[Candidate], second: Sequence[Candidate], count: int)
     """About `count` utterances of each speaker, and more where a speaker of the other group needs a partner."""
     split = sum(map(_is_fluent, first))
     every = [candidate for candidate in (*first, *second) if _is_fluent(candidate)]
-    found: list[tuple[Indices, Indices, Values]] = []
+    found: list[tuple[Indices, Indices, Array]] = []
     total = 0
     for places in _by_grammar(every):
         left, right = [p for p in places if p < split], [p for p in places if p >= split]
@@ -82,7 +82,7 @@ def matched(first: Sequence[Candidate], second: Sequence[Candidate], count: int)
     return [(every[one], every[other]) for one, other in _greedy(a, b, weights, speaker, count)]
 
 
-def _greedy(a: Indices, b: Indices, weights: Values, speaker: Indices, count: int) -> list[tuple[int, int]]:
+def _greedy(a: Indices, b: Indices, weights: Array, speaker: Indices, count: int) -> list[tuple[int, int]]:
     """Take the heaviest pair each time. A speaker adds what they still need, over what they still have."""
     people = speaker.max() + 1
     couples, couple = np.unique(speaker[a] * people + speaker[b], return_inverse=True)

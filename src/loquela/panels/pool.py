@@ -12,8 +12,9 @@ from loquela.panels.allocation import Knowledge, neediest
 from loquela.panels.database import Clip, Database
 from loquela.panels.settings import Settings
 from loquela.panels.trials import conduct_of, read_trials
+from loquela.stats.arrays import Array
 from loquela.stats.ratings.screening import Conduct
-from loquela.stats.ratings.table import Table, Values
+from loquela.stats.ratings.table import Table
 
 _GIVEN_UP_AFTER = 5
 """So many listeners could not hear a clip, and fewer could."""
@@ -21,8 +22,8 @@ _GIVEN_UP_AFTER = 5
 
 @dataclass(frozen=True)
 class Counts:
-    rated: Values
-    promised: Values
+    rated: Array
+    promised: Array
     """With those that listeners who are at work will give."""
     inaudible: np.ndarray
     withheld: np.ndarray

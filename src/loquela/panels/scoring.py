@@ -10,9 +10,10 @@ import pandas as pd
 from loquela.panels.answers import Answers
 from loquela.panels.profiles import Profiles, correlations, profiles
 from loquela.problems import LoquelaError, Problem
+from loquela.stats.arrays import Indices
 from loquela.stats.ratings.icc import spearman_brown
 from loquela.stats.ratings.summary import Summary, summarise
-from loquela.stats.ratings.table import Indices, Table, ratio
+from loquela.stats.ratings.table import Table, ratio
 
 _PAIRED_UP_TO = 4
 """With more questions than this, they are correlated within participants only where the pairs are named."""
