@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
+from loquela.audio.compiling import kernel
 from loquela.audio.frames import Frames
-from loquela.audio.lpc import Doubles, predictors
-from loquela.audio.sound import RATE, Floats, Sound
+from loquela.audio.lpc import predictors
+from loquela.audio.sound import RATE, Doubles, Floats, Sound
 from loquela.audio.spectra import power_spectra
 
 _FORMANTS = 5
@@ -55,7 +56,9 @@ def formants_of(spectra: Floats | Doubles, ceiling_hz: float, bandwidth_hz: floa
     """Where the recording is cut off below the ceiling, only as many formants are sought as fit below the cut."""
     top_hz = min(ceiling_hz, bandwidth_hz)
     correlation = spectra @ _to_correlation(top_hz, 2 * max(3, round(_FORMANTS * top_hz / ceiling_hz)))
-    hertz = _pole_angles(predictors(correlation)) * top_hz / np.pi
+    pairs = np.zeros((len(spectra), correlation.shape[1] // 2), complex)
+    _find_poles(predictors(correlation), pairs)
+    hertz = np.abs(np.angle(pairs)) * top_hz / np.pi
     hertz[(hertz < _MARGIN_HZ) | (hertz > top_hz - _MARGIN_HZ)] = np.nan
     return np.asarray(np.sort(hertz)[:, :3], np.float32)
 
@@ -72,10 +75,9 @@ def _to_correlation(ceiling_hz: float, poles: int) -> Doubles:
     return np.asarray((share * emphasis)[:, None] * np.cos(np.outer(angle, np.arange(poles + 1))))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _pole_angles(polynomials: Doubles) -> Doubles:
-    """The angles of each row's pairs of complex roots, by Laguerre's method with deflation; 0 fills the row."""
-    angles = np.zeros((len(polynomials), polynomials.shape[1] // 2))
+@kernel
+def _find_poles(polynomials: Doubles, pairs: NDArray[np.complex128]) -> None:
+    """One of each pair of a row's complex roots, by Laguerre's method with deflation."""
     for row in range(len(polynomials)):
         a, degree, found = polynomials[row], polynomials.shape[1] - 1, 0
         while degree > 1:
@@ -84,9 +86,13 @@ def _pole_angles(polynomials: Doubles) -> Doubles:
                 value, slope, bend = 1 + 0j, 0j, 0j
                 for k in range(1, degree + 1):
                     value, slope, bend = value * z + a[k], slope * z + value, bend * z + slope
-                root = np.sqrt((degree - 1) * ((degree - 1) * slope * slope - 2 * degree * value * bend))
+                square = (degree - 1) * ((degree - 1) * slope * slope - 2 * degree * value * bend)
+                # Its root and the division are written out: numba's guard against overflow, and are far slower.
+                larger = np.sqrt(0.5 * (np.sqrt(square.real**2 + square.imag**2) + abs(square.real))) + 1e-150
+                smaller = 0.5 * square.imag / larger
+                root = complex(larger, smaller) if square.real > 0 else complex(smaller, larger)
                 below = slope + root if slope.real * root.real + slope.imag * root.imag > 0 else slope - root
-                step = degree * value / below if below != 0 else 0j
+                step = value * below.conjugate() * (degree / (below.real**2 + below.imag**2))
                 z -= step * (0.6 if attempt % 8 == 7 else 1.0)  # a short step breaks a cycle
                 if step.real**2 + step.imag**2 < 1e-9:
                     break
@@ -97,6 +103,5 @@ def _pole_angles(polynomials: Doubles) -> Doubles:
             else:
                 for k in range(1, degree - 1):
                     a[k] += 2 * z.real * a[k - 1] - (z.real**2 + z.imag**2) * (a[k - 2] if k > 1 else 0.0)
-                angles[row, found] = np.arctan2(abs(z.imag), z.real)
+                pairs[row, found] = z
                 degree, found = degree - 2, found + 1
-    return angles

@@ -1,11 +1,10 @@
 """The harmonics-to-noise ratio by forward cross-correlation over one longest period (Boersma 1993)."""
 
 import numpy as np
-from numba import njit
 
+from loquela.audio.compiling import inner_kernel, kernel
 from loquela.audio.frames import Frames
-from loquela.audio.lpc import Doubles
-from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
+from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Doubles, Floats, Sound
 
 _SILENCE = 0.1
 _HOP = RATE // FRAMES_PER_SECOND
@@ -16,7 +15,8 @@ _STEPS, _DEPTH = 16, 140
 def harmonicity(sound: Sound, frames: Frames, peaks: Floats, *, floor_hz: int) -> Doubles:
     """In dB for each of these frames. NaN where it is silent, judged against the peak amplitude given for the frame."""
     samples = sound.resampled(RATE).samples.astype(np.float64)
-    found = _correlate(samples, frames * _HOP, _SILENCE * peaks.astype(np.float64), RATE // floor_hz, _SINCS)
+    longest, found = RATE // floor_hz, np.zeros(len(frames))
+    _correlate(samples, frames * _HOP, _SILENCE * peaks.astype(np.float64), _SINCS, found, *np.zeros((2, 2 * longest)))
     found = np.minimum(np.where(found > 0, found, np.nan), 1 - 10 ** (-_HIGHEST_DB / 10))
     return np.asarray(10 * np.log10(found / (1 - found)))
 
@@ -32,11 +32,20 @@ def _windowed_sincs() -> Doubles:
 _SINCS = _windowed_sincs()
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _correlate(samples: Doubles, centres: Frames, silences: Doubles, longest: int, sincs: Doubles) -> Doubles:
-    """Each frame's highest correlation with what follows it, or 0."""
+@kernel
+def _correlate(
+    samples: Doubles,
+    centres: Frames,
+    silences: Doubles,
+    sincs: Doubles,
+    found: Doubles,
+    centred: Doubles,
+    mirrored: Doubles,
+) -> None:
+    """Each frame's highest correlation with what follows it, or 0. The last two arrays are as long as two periods."""
+    longest = len(centred) // 2
     size = 2 * (longest // 2 - 1)
-    found, centred, mirrored = np.zeros(len(centres)), np.zeros(2 * longest), np.zeros(2 * size + 1)
+    mirrored = mirrored[: 2 * size + 1]
     for frame in range(len(centres)):
         if not longest <= centres[frame] <= len(samples) - longest:
             continue
@@ -63,10 +72,9 @@ def _correlate(samples: Doubles, centres: Frames, silences: Doubles, longest: in
             if before < top >= after and top + 0.3 * (2 * top - before - after) > best and top > 0:
                 best = max(best, _summit(mirrored, place, 0.5 * (after - before) / (2 * top - before - after), sincs))
         found[frame] = best if best > needed else 0.0
-    return found
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@inner_kernel
 def _summit(values: Doubles, place: int, shift: float, sincs: Doubles) -> float:
     """The height of a peak between samples: a parabola through three close points of the sinc interpolation."""
     before = top = after = 0.0

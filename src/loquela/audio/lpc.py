@@ -1,16 +1,20 @@
 """All-pole models (Makhoul 1975)."""
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+from loquela.audio.compiling import strict_kernel
+from loquela.audio.sound import Doubles
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
 def predictors(correlation: Doubles) -> Doubles:
-    """Levinson's recursion. Each row holds one frame's autocorrelation, and comes back as 1, a1, a2 and so on."""
+    """Each row holds one frame's autocorrelation, and comes back as 1, a1, a2 and so on."""
     found = np.zeros(correlation.shape)
+    _levinson(correlation, found)
+    return found
+
+
+@strict_kernel
+def _levinson(correlation: Doubles, found: Doubles) -> None:
     for frame in range(len(found)):
         lags, a = correlation[frame], found[frame]
         a[0], error = 1, lags[0] * (1 + 1e-9) + 1e-30
@@ -22,4 +26,3 @@ def predictors(correlation: Doubles) -> Doubles:
             for k in range(order // 2 + 1):
                 a[k], a[order - k] = a[k] + reflection * a[order - k], a[order - k] + reflection * a[k]
             error *= 1 - reflection * reflection
-    return found

@@ -5,9 +5,10 @@ the frames of Loquela's own pitch track it comes out a fifth higher than the lit
 """
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 from scipy import fft
 
+from loquela.audio.compiling import strict_kernel
 from loquela.audio.frames import Frames
 from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.spectra import BATCH, power_of
@@ -37,10 +38,12 @@ def periodic_pitch(sound: Sound, frames: Frames, peaks: Floats, *, floor_hz: int
         correlation = fft.irfft(power_of(batch, size), size)[:, : longest + 2] / taper
         _find_candidates(correlation, float(ceiling_hz), pitches[part], strengths[part])
     strengths[np.diff(frames, append=-1) != 1, 1:] -= _VOICING_COST  # voicing must end before a gap
-    return np.asarray(_best_path(pitches, np.log2(pitches), strengths))
+    origins = np.zeros((len(frames) + 1, _CANDIDATES + 1), np.int8)
+    _best_path(np.log2(pitches), strengths, origins)
+    return pitches[np.arange(len(frames)), origins[1:, 0]]
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@strict_kernel
 def _find_candidates(correlation: Floats, ceiling_hz: float, pitches: Floats, strengths: Floats) -> None:
     """Fill in each frame's strongest peaks, after the first column, which stands for no voicing."""
     for frame in range(len(correlation)):
@@ -59,10 +62,12 @@ def _find_candidates(correlation: Floats, ceiling_hz: float, pitches: Floats, st
                     pitches[frame, weakest], strengths[frame, weakest] = pitch, strength
 
 
-@njit(cache=True, nogil=True)
-def _best_path(pitches: Floats, octaves: Floats, scores: Floats) -> Floats:
-    """The path with the most strength for its jumps. `scores` comes in as the strengths, and is used up."""
-    origins, track = np.zeros(scores.shape, np.int8), np.zeros(len(scores), np.float32)
+@strict_kernel
+def _best_path(octaves: Floats, scores: Floats, origins: NDArray[np.int8]) -> None:
+    """The path with the most strength for its jumps. `scores` comes in as the strengths, and is used up.
+
+    `origins` has one more row. The path is left in its first column, from the second row on.
+    """
     state = 0
     for frame in range(1, len(scores)):
         for now in range(_CANDIDATES + 1):
@@ -77,5 +82,4 @@ def _best_path(pitches: Floats, octaves: Floats, scores: Floats) -> Floats:
             scores[frame, now] += best - 1
             state = now if not now or scores[frame, now] > scores[frame, state] else state
     for frame in range(len(scores) - 1, -1, -1):
-        track[frame], state = pitches[frame, state], int(origins[frame, state])
-    return track
+        origins[frame + 1, 0], state = state, origins[frame, state]

@@ -6,7 +6,7 @@ Every array has one value for each pulse, and NaN where that pulse gives none.
 import numpy as np
 
 from loquela.audio.frames import Mask
-from loquela.audio.lpc import Doubles
+from loquela.audio.sound import Doubles
 
 SHORTEST_PERIOD_S, LONGEST_PERIOD_S = 0.0001, 0.02
 PERIOD_FACTOR, AMPLITUDE_FACTOR = 1.3, 1.6

@@ -1,11 +1,10 @@
 """Glottal pulses by waveform matching, as Praat's manual describes them, and the amplitude of each."""
 
 import numpy as np
-from numba import njit
 
+from loquela.audio.compiling import inner_kernel, strict_kernel
 from loquela.audio.frames import Frames, runs_of
-from loquela.audio.lpc import Doubles
-from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
+from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Doubles, Floats, Sound
 
 _HOP = RATE // FRAMES_PER_SECOND
 _WEAKEST_MATCH = 0.3
@@ -19,10 +18,12 @@ def find_pulses(sound: Sound, pitch: Floats) -> tuple[Doubles, Doubles]:
     edges = runs_of(~np.isnan(pitch))
     places = np.zeros(int(2 * np.nansum(pitch) / FRAMES_PER_SECOND) + 4 * len(edges))
     places = np.sort(places[: _follow(samples, pitch.astype(np.float64), edges, places)])
-    return places / RATE, _amplitudes(samples, places)
+    amplitudes = np.zeros(len(places))
+    _measure(samples, places, amplitudes)
+    return places / RATE, amplitudes
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@strict_kernel
 def _follow(samples: Doubles, pitch: Doubles, runs: Frames, places: Doubles) -> int:
     """From the highest peak in the middle of each voiced run, step outwards a cycle at a time. Returns the count."""
     count, covered = 0, -1e9
@@ -49,7 +50,7 @@ def _follow(samples: Doubles, pitch: Doubles, runs: Frames, places: Doubles) -> 
     return count
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@inner_kernel
 def _best_match(samples: Doubles, place: float, period: float, direction: int) -> tuple[float, float]:
     """How far away, within a fifth of a period of the next cycle, the cycle at this place is most alike; and how."""
     start, stop = int(place - period / 2 + 0.5), int(place + period / 2 + 0.5) + 1
@@ -74,10 +75,9 @@ def _best_match(samples: Doubles, place: float, period: float, direction: int) -
     return found, best
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def _amplitudes(samples: Doubles, places: Doubles) -> Doubles:
+@strict_kernel
+def _measure(samples: Doubles, places: Doubles, amplitudes: Doubles) -> None:
     """The RMS under a Hann window that reaches a fifth of the way to each neighbouring pulse."""
-    found = np.zeros(len(places))
     for pulse in range(len(places)):
         place, power, weights = places[pulse], 0.0, 0.0
         if 0 < pulse < len(places) - 1 and places[pulse + 1] - places[pulse - 1] < 0.05 * RATE:
@@ -85,5 +85,4 @@ def _amplitudes(samples: Doubles, places: Doubles) -> Doubles:
             for index in range(int(place - left) + 1, int(place + right) + 1):
                 weight = (1 + np.cos(np.pi * (index - place) / (left if index < place else right))) ** 2
                 power, weights = power + weight * samples[index] ** 2, weights + weight
-        found[pulse] = np.sqrt(power / weights)
-    return found
+        amplitudes[pulse] = np.sqrt(power / weights)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from loquela.audio.lpc import Doubles, predictors
-from loquela.audio.sound import RATE, Floats
+from loquela.audio.lpc import predictors
+from loquela.audio.sound import RATE, Doubles, Floats
 from loquela.audio.spectra import HERTZ, QUIETEST
 
 ORDER = 12

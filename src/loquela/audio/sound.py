@@ -8,6 +8,7 @@ import soxr
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 
 RATE = 16_000
 """Every recording is measured at this rate, so that its own rate does not show in the measures."""
@@ -40,6 +41,7 @@ class Sound:
         if self.rate % FRAMES_PER_SECOND:
             raise ValueError(f"resample first: {self.rate} Hz is no multiple of {FRAMES_PER_SECOND}")
         size = round(length_s * self.rate)
-        padded = np.pad(self.samples, (size // 2, size))
-        windows = np.lib.stride_tricks.sliding_window_view(padded, size)
-        return windows[:: self.rate // FRAMES_PER_SECOND][: self.frame_count]
+        padded = np.zeros(len(self.samples) + size // 2 + size, self.samples.dtype)
+        padded[size // 2 :][: len(self.samples)] = self.samples
+        strides = self.rate // FRAMES_PER_SECOND * padded.itemsize, padded.itemsize
+        return np.ndarray((self.frame_count, size), padded.dtype, padded, strides=strides)

@@ -38,5 +38,7 @@ def decode(verdict: Verdict) -> Floats:
     """The likeliest track."""
     best = verdict.scores.max(axis=1, keepdims=True)
     gains = np.where(verdict.pitches > 0, verdict.voicing[:, None] + verdict.scores - best, np.float32(-1e4))
-    states = best_path(np.log2(np.maximum(verdict.pitches, 1)), np.ascontiguousarray(gains), _JUMP_COST, _SWITCH_COST)
+    octaves, origins = np.log2(np.maximum(verdict.pitches, 1)), np.zeros((len(gains) + 1, CANDIDATES + 1), np.int8)
+    best_path(octaves, np.ascontiguousarray(gains), _JUMP_COST, _SWITCH_COST, origins, np.zeros((2, CANDIDATES + 1)))
+    states = origins[1:, 0]
     return np.where(states < CANDIDATES, verdict.pitches[np.arange(len(states)), states % CANDIDATES], np.nan)

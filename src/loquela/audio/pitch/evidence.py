@@ -34,8 +34,10 @@ class Evidence:
 
 def gather(sound: Sound) -> Evidence:
     count = sound.frame_count
-    wave = kernels.without_rumble(sound.resampled(WAVE_RATE).samples)
-    smooth = kernels.low_passed(wave, _low_pass())
+    samples = sound.resampled(WAVE_RATE).samples
+    wave, smooth = np.zeros((2, len(samples) + 2 * MARGIN), np.float32)
+    kernels.remove_rumble(samples, wave[MARGIN:])
+    kernels.low_pass(wave, _low_pass(), smooth)
     bands = _power(wave, 1, _SHORT_S, _SHORT_SIZE, count) @ _band_weights()
     long, middle = (_power(smooth, WAVE_RATE // SPECTRUM_RATE, s, FFT_SIZE, count) for s in (_LONG_S, _MIDDLE_S))
     floor = _around(_block_means(long), _FLOOR_BLOCKS, np.minimum)
@@ -43,13 +45,14 @@ def gather(sound: Sound) -> Evidence:
     candidates = np.zeros((count, kernels.CANDIDATES), np.float32)
     periodicity = np.zeros((*candidates.shape, kernels.FEATURES), np.float32)
     spectra, views = (np.zeros((5, _BATCH + 2 * REACH, size), np.float32) for size in (BINS, LAGS))
+    sums, squares = np.zeros((_BATCH + 2 * REACH + 2, 3, LAGS), np.float32), np.zeros(HOP + LAGS + 1)
     for start in range(0, count, _BATCH):
         rows, part = min(_BATCH, count - start) + 2 * REACH, slice(start, start + _BATCH)
         kernels.shape_spectra(long, middle, floor, start - REACH, rows, spectra)
         for view, (length_s, exponent) in enumerate([(_LONG_S, 1.0), (_LONG_S, 1.0), (_MIDDLE_S, 1.5)]):
             np.matmul(spectra[view, :rows], _cosines(length_s, exponent), out=views[view, :rows])
-        kernels.compare_periods(smooth, start - REACH, count, views[3, :rows], views[4, :rows])
-        kernels.pick_candidates(views, candidates[part])
+        kernels.compare_periods(smooth, start - REACH, count, views[3, :rows], views[4, :rows], sums, squares)
+        kernels.pick_candidates(views, candidates[part], *np.empty((2, LAGS), np.float32))
         kernels.describe_candidates(views, spectra, candidates[part], periodicity[part])
     return Evidence(_levels(bands, wave, smooth), candidates, periodicity)
 

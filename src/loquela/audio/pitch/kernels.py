@@ -1,10 +1,10 @@
 """The tracker's loops over samples, lags and candidates."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+from loquela.audio.compiling import kernel
+from loquela.audio.sound import FRAMES_PER_SECOND, Doubles, Floats
 
 WAVE_RATE = 8000
 """Of the waveform, and of the lags of every view of periodicity."""
@@ -48,35 +48,29 @@ _LOWEST_HZ, _HIGHEST_HZ = 57, 1260
 _SHORT_LAG_LEAD = (0.04 * np.log2(LAGS / np.maximum(1, np.arange(LAGS)))).astype(np.float32)
 _RUMBLE_CUT = np.minimum(1, np.arange(BINS) * SPECTRUM_RATE / FFT_SIZE / 80).astype(np.float32)
 
-_kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
-
-@_kernel
-def without_rumble(samples: Floats) -> Floats:
-    """Through a second-order Butterworth high-pass at 45 Hz, and with margins."""
-    out = np.zeros(len(samples) + 2 * MARGIN, np.float32)
+@kernel
+def remove_rumble(samples: Floats, out: Floats) -> None:
+    """By a second-order Butterworth high-pass at 45 Hz."""
     x1 = x2 = np.float64(samples[0]) if len(samples) else 0.0
     y1 = y2 = 0.0
     for index in range(len(samples)):
         x = np.float64(samples[index])
         y = 0.975318 * (x - 2 * x1 + x2) + 1e-14 - 0.951246 * y2 + 1.950027 * y1  # the offset averts denormals
-        out[MARGIN + index], x1, x2, y1, y2 = y, x, x1, y, y1
-    return out
+        out[index], x1, x2, y1, y2 = y, x, x1, y, y1
 
 
-@_kernel
-def low_passed(wave: Floats, taps: Floats) -> Floats:
-    out = np.zeros(len(wave), np.float32)
+@kernel
+def low_pass(wave: Floats, taps: Floats, out: Floats) -> None:
     for start in range(0, len(wave) - len(taps), 2048):
         part = out[len(taps) // 2 : -len(taps)][start : start + 2048]
         for tap in range(len(taps)):
             source, weight = wave[start + tap :], taps[tap]
             for index in range(len(part)):
                 part[index] += weight * source[index]
-    return out
 
 
-@_kernel
+@kernel
 def cut_frames(samples: Floats, hop: int, window: Floats, frames: Floats) -> None:
     for frame in range(len(frames)):
         source = samples[frame * hop :]
@@ -84,7 +78,7 @@ def cut_frames(samples: Floats, hop: int, window: Floats, frames: Floats) -> Non
             frames[frame, index] = source[index] * window[index]
 
 
-@_kernel
+@kernel
 def square(pairs: Floats, power: Floats) -> None:
     for frame in range(len(power)):
         for place in range(power.shape[1]):
@@ -92,7 +86,7 @@ def square(pairs: Floats, power: Floats) -> None:
             power[frame, place] = real * real + imaginary * imaginary + np.float32(1e-14)
 
 
-@_kernel
+@kernel
 def shape_spectra(long: Floats, middle: Floats, floor: Floats, first: int, rows: int, out: Floats) -> None:
     """Less the noise floor: the long spectrum, what is new in it, and the middle one; then how far above the floor."""
     least = np.float32(0.03)
@@ -115,12 +109,12 @@ def shape_spectra(long: Floats, middle: Floats, floor: Floats, first: int, rows:
                 out[view, row, place] *= _RUMBLE_CUT[place] / total
 
 
-@_kernel
-def compare_periods(wave: Floats, first: int, count: int, short: Floats, wide: Floats) -> None:
+@kernel
+def compare_periods(
+    wave: Floats, first: int, count: int, short: Floats, wide: Floats, sums: Floats, squares: Doubles
+) -> None:
     """The correlation of the 10 and the 20 ms before each frame's centre with those one lag later, for each lag."""
-    sums = np.zeros((len(short) + 2, 3, LAGS), np.float32)
-    squares = np.zeros(HOP + LAGS + 1)
-    for row in range(len(sums)):
+    for row in range(len(short) + 2):
         near = wave[MARGIN + min(max(first + row - 1, 0), count - 1) * HOP - (HOP + LAGS) // 2 :]
         for index in range(HOP + LAGS):
             squares[index + 1] = squares[index] + near[index] * near[index]
@@ -144,7 +138,7 @@ def compare_periods(wave: Floats, first: int, count: int, short: Floats, wide: F
             wide[row, lag] = product / np.sqrt(first_power * second_power + tiny)
 
 
-@_kernel
+@kernel
 def measure_pulses(smooth: Floats, wave: Floats, out: Floats) -> None:
     """The low band's power just before and just after each frame's centre, and the sharpest bend on each side."""
     for frame in range(len(out)):
@@ -158,16 +152,16 @@ def measure_pulses(smooth: Floats, wave: Floats, out: Floats) -> None:
             out[frame, side], out[frame, 2 + side] = power / (HOP * 3 // 4), bend * bend
 
 
-@_kernel
-def pick_candidates(views: Floats, candidates: Floats) -> None:
+@kernel
+def pick_candidates(views: Floats, candidates: Floats, heights: Floats, row: Floats) -> None:
     """The highest peaks of the views together, best first. A higher pitch has a small lead over its subharmonics."""
-    row, heights = np.empty(LAGS, np.float32), np.empty(CANDIDATES, np.float32)
     for frame in range(len(candidates)):
         at = frame + REACH
         for lag in range(LAGS):
             spectral = np.float32(2) * views[0, at, lag] + views[1, at, lag] + views[2, at, lag]
             row[lag] = np.float32(0.2) * (spectral + views[4, at, lag])
-        heights[:] = -0.1
+        for slot in range(CANDIDATES):
+            heights[slot] = -0.1
         for lag in range(_SHORTEST_LAG, LAGS - 1):
             before, peak, after = row[lag - 1], row[lag], row[lag + 1]
             if (before < peak) & (peak >= after):
@@ -181,7 +175,7 @@ def pick_candidates(views: Floats, candidates: Floats) -> None:
                     heights[slot], candidates[frame, slot] = height, pitch
 
 
-@_kernel
+@kernel
 def describe_candidates(views: Floats, spectra: Floats, candidates: Floats, out: Floats) -> None:
     """For each candidate: where each look finds its peak and how high, the levels of its harmonics, and its rank."""
     flat, one, half = views.reshape(-1), np.uint64(1), np.float32(0.5)
@@ -222,7 +216,7 @@ def describe_candidates(views: Floats, spectra: Floats, candidates: Floats, out:
             features[column], features[column + 1] = np.log(pitch / np.float32(250)), slot == 0
 
 
-@_kernel
+@kernel
 def rectify(rows: Floats, biases: Floats, share: int) -> None:
     """Add a row of `biases` to each `share` rows, and set what is negative to 0."""
     for group in range(len(biases)):
@@ -231,11 +225,14 @@ def rectify(rows: Floats, biases: Floats, share: int) -> None:
                 rows[np.uint64(row), column] = max(np.float32(0), rows[np.uint64(row), column] + biases[group, column])
 
 
-@_kernel
-def best_path(octaves: Floats, gains: Floats, jump_cost: float, switch_cost: float) -> NDArray[np.int8]:
-    """The slot in each frame, or `CANDIDATES` for unvoiced, that gains most for its jumps and switches."""
-    origins = np.zeros((len(gains) + 1, CANDIDATES + 1), np.int8)
-    scores = np.zeros((2, CANDIDATES + 1))
+@kernel
+def best_path(
+    octaves: Floats, gains: Floats, jump_cost: float, switch_cost: float, origins: NDArray[np.int8], scores: Doubles
+) -> None:
+    """The slot in each frame, or `CANDIDATES` for unvoiced, that gains most for its jumps and switches.
+
+    `origins` has one more row and column than `gains`. The path is left in its first column, from the second row on.
+    """
     for frame in range(len(gains) + 1):
         now, before = frame % 2, 1 - frame % 2
         for state in range(0 if frame < len(gains) else CANDIDATES, CANDIDATES + 1):
@@ -249,7 +246,6 @@ def best_path(octaves: Floats, gains: Floats, jump_cost: float, switch_cost: flo
                 if score > best:
                     best, origins[frame, state] = score, origin
             scores[now, state] = best + (gains[frame, state] if voiced else 0.0)
-    states, state = np.empty(len(gains), np.int8), CANDIDATES
+    state = CANDIDATES
     for frame in range(len(gains), 0, -1):
-        states[frame - 1] = state = int(origins[frame, state])
-    return states
+        origins[frame, 0] = state = origins[frame, state]

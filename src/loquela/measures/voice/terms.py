@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 from loquela.audio.cepstrum import REACH, prominences
 from loquela.audio.frames import DIGITAL_SILENCE_DB, Frames, near
 from loquela.audio.harmonicity import harmonicity
-from loquela.audio.lpc import Doubles
 from loquela.audio.periodicity import CEILING_HZ, periodic_pitch
 from loquela.audio.perturbation import perturbations
 from loquela.audio.pulses import find_pulses
-from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats
+from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Doubles, Floats
 from loquela.measures.own_sound import OwnSound, Piece
 
 _FLOOR_HZ, _LOW_FLOOR_HZ, _LOW_VOICE_HZ = 75, 50, 80

@@ -66,9 +66,7 @@ def place(
             mine, now = (graph.word == word) & _is_speech(graph.phone), (span.start <= times) & (times < span.end)
             scores -= np.float32(_PIN_COST) * (now[:, None] != mine)
 
-    first = np.full(len(graph.phone), IMPOSSIBLE, np.float32)
-    first[0] = 0
-    totals, choices = best_paths(scores, graph.cost, graph.sources, graph.bounds, first)
+    totals, choices = best_paths(scores, graph.cost, graph.sources, graph.bounds)
     endings = np.r_[len(totals) - 1, graph.sources[graph.bounds[-2] :]]
     last = int(endings[totals[endings].argmax()])
     if totals[last] < IMPOSSIBLE / 2:
