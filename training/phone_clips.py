@@ -16,7 +16,7 @@ from loquela.recognition.alignment.graph import build_graph
 from loquela.recognition.alignment.lexicon import Segment, pronounce
 from loquela.recognition.alignment.mixtures import features_of, mixtures, spectra_of
 from loquela.recognition.alignment.phoneset import NAMES, SILENCE
-from loquela.recognition.alignment.search import IMPOSSIBLE, best_paths, trace
+from loquela.recognition.alignment.search import best_paths, trace
 from loquela.transcript import Token
 
 VOICES = {
@@ -92,12 +92,11 @@ def label(clip, warps):
     senones = np.r_[model.plain[SILENCE], np.maximum(graph.senone, 0)].astype(np.intp)
     senones, columns = np.unique(senones, return_inverse=True)
     phones = np.where(graph.phone < 0, SILENCE, graph.phone)
-    first = np.r_[0, np.full(len(phones) - 1, IMPOSSIBLE)].astype(np.float32)
     tried = []
     for warp in warps:
         scores = 0.3 * model.score(features_of(spectra, speech, warp), senones)[:, columns]
         scores = np.where(graph.phone < 0, scores[:, :3].max(axis=1, keepdims=True), scores[:, 3:])
-        totals, choices = best_paths(np.ascontiguousarray(scores), graph.cost, graph.sources, graph.bounds, first)
+        totals, choices = best_paths(np.ascontiguousarray(scores), graph.cost, graph.sources, graph.bounds)
         tried.append((totals[-1], warp, trace(choices, graph.sources, graph.bounds, len(phones) - 1)))
     _, clip.warp, path = max(tried, key=lambda one: one[0])
     clip.phones, places = phones[path], zip(graph.word[path], graph.segment[path], strict=True)

@@ -7,7 +7,7 @@ from scipy import linalg, signal
 from signals import noise, silence, vowel
 from voices import A, I, read_aloud, sound, syllables, voice
 
-from loquela.audio.formants import choose_ceiling, formant_spectra, track_formants
+from loquela.audio.formants import choose_ceiling, formant_spectra, formants_of
 from loquela.audio.lpc import predictors
 from loquela.audio.mel import log_mel, mfcc
 from loquela.audio.pitch import track_pitch
@@ -52,11 +52,11 @@ def test_formants_are_praats():
     theirs = parselmouth.Sound(speech.samples.astype(float), 16_000).to_formant_burg(0.002, maximum_formant=5000)
     frames = np.r_[5:45, 55:95]
     expected = [[theirs.get_value_at_time(n, frame / 100) for n in (1, 2, 3)] for frame in frames]
-    assert np.median(np.abs(track_formants(speech, frames, ceiling_hz=5000) - expected)) < 5
+    assert np.median(np.abs(formants_of(formant_spectra(speech, frames), 5000) - expected)) < 5
 
 
 def test_silence_has_no_formants():
-    assert np.isnan(track_formants(sound(silence(0.1)))).all()
+    assert np.isnan(formants_of(formant_spectra(sound(silence(0.1))), 5500)).all()
 
 
 def test_the_ceiling_follows_the_vocal_tract_where_the_pitch_is_said_to_be_the_same():
@@ -64,7 +64,7 @@ def test_the_ceiling_follows_the_vocal_tract_where_the_pitch_is_said_to_be_the_s
     for speed in (0.9, 1.15):
         speech = Sound(read_aloud().samples, round(16_000 * speed)).resampled(16_000)
         spectra = formant_spectra(speech, np.flatnonzero(~np.isnan(track_pitch(speech))))
-        ceilings.append(choose_ceiling(spectra, pitch_hz=250))
+        ceilings.append(choose_ceiling(spectra, pitch_hz=250)[1])
     assert ceilings[1] >= ceilings[0] + 1000
 
 

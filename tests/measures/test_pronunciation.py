@@ -8,9 +8,9 @@ from loquela.formats.chat.reader import read_chat
 from loquela.language import language_named
 from loquela.measures.declaration import Caution, Missing, Person, Sample
 from loquela.measures.pronunciation import consonants, goodness, templates
-from loquela.measures.pronunciation.contours import FEATURES, Take, fit_quadratic, median
 from loquela.measures.pronunciation.phonetic import correspond, segments
 from loquela.measures.pronunciation.prompted import prompted
+from loquela.measures.pronunciation.takes import FEATURES, Take, fit_quadratics, median
 from loquela.study.cache import pack, unpack
 
 
@@ -86,8 +86,12 @@ def test_a_transcripts_mazes_and_errors_do_not_change_the_prompt():
 
 def test_a_quadratic_is_recovered_and_too_few_frames_give_none():
     time = np.linspace(-1, 1, 21)[1::2]
-    assert fit_quadratic(3 + 2 * time - (1.5 * time**2 - 0.5)) == pytest.approx([3, 2, -1])
-    assert np.isnan(fit_quadratic(np.array([1, 2, 3, np.nan, np.nan, np.nan]))).all()
+    sparse = [1, 2, 3, np.nan, np.nan, np.nan]
+    found = fit_quadratics(
+        np.r_[sparse, np.nan, 3 + 2 * time - (1.5 * time**2 - 0.5), 5, 5, 5], np.array([6, 0, 11, 3])
+    )
+    assert np.isnan(found[:2]).all() and found[2:] == pytest.approx(np.array([[3, 2, -1], [5, 0, 0]]))
+    assert np.isnan(fit_quadratics(np.array(sparse), np.array([6]))).all()
 
 
 def test_the_median_skips_gaps_as_numpys_does():

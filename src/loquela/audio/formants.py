@@ -25,26 +25,22 @@ def ceiling_for(pitch_hz: float) -> int:
     return 250 * round(float(np.interp(pitch_hz, [120, 200, 250, 300, 400], [5000, 5500, 6000, 6750, 7500])) / 250)
 
 
-def choose_ceiling(spectra: Floats, *, pitch_hz: float, bandwidth_hz: float = RATE / 2) -> int:
-    """The ceiling that gives the smoothest tracks, among those near the usual one for the pitch.
+def choose_ceiling(spectra: Floats, *, pitch_hz: float, bandwidth_hz: float = RATE / 2) -> tuple[Floats, int]:
+    """The smoothest tracks that any ceiling near the usual one for the pitch gives, and that ceiling.
 
     `spectra` are from `formant_spectra`, and most rows should follow on from the one before.
     """
     usual, doubles = ceiling_for(pitch_hz), spectra.astype(np.float64)
+    ceilings = (usual + step for step in _OTHER_CEILINGS_HZ if _LOWEST_CEILING_HZ <= usual + step <= RATE / 2)
+    tracks = {ceiling_hz: formants_of(doubles, ceiling_hz, bandwidth_hz) for ceiling_hz in ceilings}
 
     def cost(ceiling_hz: int) -> float:
-        steps = np.abs(np.diff(np.log(formants_of(doubles, ceiling_hz, bandwidth_hz)), axis=0))
+        steps = np.abs(np.diff(np.log(tracks[ceiling_hz]), axis=0))
         roughness = np.fmin(_JUMP, steps).sum() / max(1, steps.size) + _SMOOTH_ENOUGH
         return float(np.log(roughness) + _PULL_TO_USUAL * np.log(ceiling_hz / usual) ** 2)
 
-    return min(
-        (usual + step for step in _OTHER_CEILINGS_HZ if _LOWEST_CEILING_HZ <= usual + step <= RATE / 2), key=cost
-    )
-
-
-def track_formants(sound: Sound, frames: Frames | None = None, *, ceiling_hz: float = 5500) -> Floats:
-    """F1, F2 and F3 in Hz, a row for each frame; NaN where there are fewer. Only voiced frames mean anything."""
-    return formants_of(formant_spectra(sound, frames), ceiling_hz)
+    best = min(tracks, key=cost)
+    return tracks[best], best
 
 
 def formant_spectra(sound: Sound, frames: Frames | None = None) -> Floats:
@@ -53,7 +49,10 @@ def formant_spectra(sound: Sound, frames: Frames | None = None) -> Floats:
 
 
 def formants_of(spectra: Floats | Doubles, ceiling_hz: float, bandwidth_hz: float = RATE / 2) -> Floats:
-    """Where the recording is cut off below the ceiling, only as many formants are sought as fit below the cut."""
+    """F1, F2 and F3 in Hz, a row for each frame; NaN where there are fewer. Only voiced frames mean anything.
+
+    Where the recording is cut off below the ceiling, only as many formants are sought as fit below the cut.
+    """
     top_hz = min(ceiling_hz, bandwidth_hz)
     correlation = spectra @ _to_correlation(top_hz, 2 * max(3, round(_FORMANTS * top_hz / ceiling_hz)))
     pairs = np.zeros((len(spectra), correlation.shape[1] // 2), complex)

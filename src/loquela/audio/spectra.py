@@ -23,14 +23,18 @@ def power_spectra(
 ) -> Iterator[Floats]:
     """The power spectra of all frames or of some, a batch at a time. A row sums to its frame's mean square."""
     rows = sound.resampled(RATE).frames(len(window) / RATE)
-    frames = np.arange(len(rows)) if frames is None else frames
+    count = len(rows if frames is None else frames)
     scaled = window * np.float32(np.sqrt(2 / size / (window @ window)))
-    for start in range(0, max(1, len(frames)), BATCH):
-        yield power_of(rows[frames[start : start + BATCH]] * scaled, size)
+    padded = np.zeros((min(count, BATCH), size), np.float32)
+    for start in range(0, max(1, count), BATCH):
+        batch = rows[start : start + BATCH] if frames is None else rows[frames[start : start + BATCH]]
+        np.multiply(batch, scaled, out=padded[: len(batch), : len(window)])
+        yield power_of(padded[: len(batch)], size)
 
 
 def power_of(rows: Floats, size: int) -> Floats:
-    parts = np.square(fft.rfft(rows, size).view(np.float32))
+    parts = fft.rfft(rows, size).view(np.float32)
+    parts *= parts
     return np.asarray(parts[..., ::2] + parts[..., 1::2])
 
 

@@ -12,8 +12,8 @@ from loquela.audio.recorded import Recorded
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
-from loquela.measures.own_speech import own_frames
-from loquela.measures.prosody.own_voice import own_voice
+from loquela.measures.own_speech import once_per_sample
+from loquela.measures.own_voice import own_voice
 
 NEEDS = "audio, with times unless there is one speaker"
 FEWEST_FRAMES = 10
@@ -123,34 +123,24 @@ class OwnSound:
         return column
 
 
+@once_per_sample
 def own_sound(sample: Sample) -> OwnSound | Missing:
-    """Missing where there is no voice to measure. Several parts ask, so it is kept as a cached property would be."""
-    kept: dict[str, OwnSound | Missing] = vars(sample)
-    if "own_sound" not in kept:
-        kept["own_sound"] = _own_sound(sample)
-    return kept["own_sound"]
-
-
-def _own_sound(sample: Sample) -> OwnSound | Missing:
-    tracks = sample.tracks
-    if isinstance(tracks, Missing):
-        return tracks
-    stretches = own_frames(sample, tracks)
-    if isinstance(stretches, Missing):
-        return stretches
+    """Missing where there is no voice to measure."""
+    if isinstance(found := own_voice(sample), Missing):
+        return found
     assert sample.sound is not None
+    tracks, stretches = found
     stretch, voiced = np.full(len(tracks.pitch), -1, np.int32), np.zeros(len(tracks.pitch), bool)
-    for number, (_, frames) in enumerate(stretches):
-        stretch[frames] = number
+    for number, one in enumerate(stretches):
+        stretch[one.frames], voiced[one.voiced] = number, True
     levels = tracks.intensity[stretch >= 0]
     if len(levels) < FEWEST_FRAMES:
         return _TOO_SHORT
     if levels.max() < DIGITAL_SILENCE_DB + 20:
         return _SILENT
-    voiced[np.concatenate(own_voice(tracks, [frames for _, frames in stretches]))] = True
     if voiced.sum() < FEWEST_FRAMES:
         return _UNVOICED
-    own = OwnSound(sample.sound, tracks, [index for index, _ in stretches], stretch, voiced)
+    own = OwnSound(sample.sound, tracks, [one.utterance for one in stretches], stretch, voiced)
     return _WHISPERED if _whispered(own) else own
 
 

@@ -1,6 +1,8 @@
 """Which frames of a recording are the target speaker's own."""
 
 from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +11,8 @@ from loquela.audio.sound import first_frame
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Missing, Sample
 from loquela.transcript import Kind, Label, Span, Utterance, merge, subtract
+
+T = TypeVar("T")
 
 FILTERS: dict[str, Callable[[Utterance], bool]] = {
     "unintelligible": lambda utterance: utterance.has(Kind.UNINTELLIGIBLE),
@@ -40,6 +44,19 @@ _NO_UTTERANCES = Missing(
 _PAST_THE_END = Missing(
     "The utterances lie past the end of the recording.", "Check that the two files belong together."
 )
+
+
+def once_per_sample(find: Callable[[Sample], T]) -> Callable[[Sample], T]:
+    """For what several parts ask of a sample. It is kept there, as a cached property would be."""
+
+    @wraps(find)
+    def kept(sample: Sample) -> T:
+        known: dict[str, T] = vars(sample)
+        if find.__name__ not in known:
+            known[find.__name__] = find(sample)
+        return known[find.__name__]
+
+    return kept
 
 
 def own_frames(sample: Sample, tracks: Tracks) -> list[tuple[int | None, Frames]] | Missing:

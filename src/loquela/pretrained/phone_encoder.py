@@ -1,4 +1,7 @@
-"""The encoder under the aligner's phone model: that of the smallest Whisper, at full precision."""
+"""The encoder under the aligner's phone model: that of the smallest Whisper.
+
+It keeps full precision. In 8 bits it is 1.7 times as fast, but hears another phone in 6% of the frames of speech.
+"""
 
 from pathlib import Path
 
@@ -10,12 +13,15 @@ _PREFIX = "model.encoder."
 
 
 def _make(folder: Path, downloads: Path) -> None:
-    from safetensors.numpy import load_file, save_file
+    from safetensors.numpy import load_file
+
+    from loquela.pretrained.phone_graph import encoder_graph
 
     weights = load_file(download(_SOURCE, ["model.safetensors"], downloads) / "model.safetensors")
     kept = {name.removeprefix(_PREFIX): array for name, array in weights.items() if name.startswith(_PREFIX)}
-    save_file(kept, folder / "encoder.safetensors")
+    (folder / "model.onnx").write_bytes(encoder_graph(kept))
 
 
-PHONE_ENCODER = Model("aligner", "aligning words and phones, scoring pronunciation", _SOURCE, "Apache-2.0", 151, _make)
+_PURPOSE = "aligning words and phones, scoring pronunciation"
+PHONE_ENCODER = Model("aligner", _PURPOSE, _SOURCE, "Apache-2.0", 151, _make, version=2)
 MODELS = (PHONE_ENCODER,)

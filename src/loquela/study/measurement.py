@@ -62,7 +62,11 @@ class Measurement:
             return _NO_MEDIA
         try:
             tracked: Tracked = track(
-                self.sound.through(channel), media.content, self.store, lambda s: self.advance(s * _TRACKING_SHARE)
+                self.sound.through(channel),
+                media.content,
+                self.store,
+                lambda share: self.advance(share * _TRACKING_SHARE),
+                pitch=bool(self.recipe.part_names),
             )
         except LoquelaError as error:
             if error.problem.file != str(media.path):
@@ -117,13 +121,14 @@ class Measurement:
     def _enriched(self, transcript: Transcript, speaker: Speaker | None) -> Enriched:
         language = language_of(transcript, self.inputs.language, speaker)
         if language.code not in self.enriched:
+            advance = self.advance  # a cycle through `self` would keep the decoded sound until a full collection
             self.enriched[language.code] = Enriched(
                 interpret(transcript, language, self.recipe.convention),
                 language,
                 self.mix if isinstance(self.mix, Missing) else self.sound or _NO_MEDIA,
                 offset_s=self.inputs.offset_s,
                 memory=self._memory(),
-                advance=lambda share: self.advance(_TRACKING_SHARE + 0.7 * share),
+                advance=lambda share: advance(_TRACKING_SHARE + 0.7 * share),
             )
         return self.enriched[language.code]
 
@@ -181,14 +186,16 @@ class Measurement:
         """What each part sees in some of the utterances."""
         evidence: Evidence = {}
         columns: dict[str, Column] = {}
-        plain = _cut_down(whole, enriched.timed, kept)
+        samples: dict[bool, Sample] = {}  # parts that are given the same one share what is found in it
         for part in self.parts:
             seen: Any = enriched.aligned if part.needs_alignment else enriched.timed
             if part.name == LABELS:
                 lines = self.document.lines[kept.start : kept.stop] if self.document else ()
                 seen = tally(lines, whole.speaker, self.recipe.labels)
             elif isinstance(seen, Transcript):
-                seen, own = self._run(part, _cut_down(whole, seen, kept) if part.needs_alignment else plain)
+                if part.needs_alignment not in samples:
+                    samples[part.needs_alignment] = _cut_down(whole, seen, kept)
+                seen, own = self._run(part, samples[part.needs_alignment])
                 columns |= own
             evidence[part.name] = seen if isinstance(seen, Missing) else pack(seen)
         self.result.provisional |= bool(whole.lacking)

@@ -1,7 +1,7 @@
 """The first stage of the pipeline: a recording's tracks, computed in pieces so that an interrupted run resumes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import version
 
@@ -24,18 +24,24 @@ def tracker_version() -> list[str]:
     return [code_version("audio"), version("av"), version("soxr")]
 
 
-def track(sound: Recorded, content: str, store: Cache, advance: Callable[[float], None]) -> Tracked:
-    """Tracks of one channel, or of the mix of all. `content` is the file's hash; `advance` hears of the share done."""
-    name = store.name(content, "tracks", content, sound.channel, tracker_version())
-    if tracked := store.get(name, Tracked):
-        return tracked
-    starts = range(0, max(1, math.ceil(sound.duration_s)), PIECE_S)
+def track(
+    sound: Recorded, content: str, store: Cache, advance: Callable[[float], None], *, pitch: bool = True
+) -> Tracked:
+    """Tracks of one channel, or of the mix of all. `content` is the file's hash; `advance` hears of the share done.
+
+    Without `pitch`, every frame may be left unvoiced.
+    """
+    for with_pitch in (True,) if pitch else (True, False):
+        name = store.name(content, "tracks", content, sound.channel, with_pitch, tracker_version())
+        if tracked := store.get(name, Tracked):
+            return tracked
+    starts = _starts(sound)
     pieces: list[Tracks] = []
     for start in starts:
         last = start == starts[-1]
         piece = None if last else store.get(f"{name}-{start}", Tracks)
         if piece is None:
-            piece = track_piece(sound, start)
+            piece = track_piece(sound, start, pitch=pitch)
             if not last:
                 store.put(f"{name}-{start}", piece)
         pieces.append(piece)
@@ -53,32 +59,52 @@ def track(sound: Recorded, content: str, store: Cache, advance: Callable[[float]
     return tracked
 
 
-def track_piece(recorded: Recorded, start_s: int) -> Tracks:
-    from loquela.audio.pitch import track_pitch
-
-    lead = min(start_s, MARGIN_S)
-    times = start_s - lead, start_s + PIECE_S + MARGIN_S
-    kept = slice(lead * FRAMES_PER_SECOND, (lead + PIECE_S) * FRAMES_PER_SECOND)
-    sound = recorded.read(*times)
+def track_piece(recorded: Recorded, start_s: int, *, pitch: bool = True) -> Tracks:
+    sound, kept = _with_margins(recorded, start_s), _kept(start_s)
     intensity = track_intensity(sound)[kept]
-    channels = range(recorded.channels if recorded.channels > 1 else 0)
-    apart = [track_intensity(recorded.through(channel).read(*times))[kept] for channel in channels]
-    return Tracks(track_pitch(sound)[kept], intensity, np.array(apart, np.float32).reshape(len(apart), len(intensity)))
+    apart = [track_intensity(channel)[kept] for channel in _each_channel(recorded, start_s)]
+    hertz = _pitch_of(sound)[kept] if pitch else np.full_like(intensity, np.nan)
+    return Tracks(hertz, intensity, np.array(apart, np.float32).reshape(len(apart), len(intensity)))
 
 
 def track_pitch_alone(recorded: Recorded, advance: Callable[[float], None]) -> Floats:
     """The pitch of a whole recording, with no cache. Where the mix cancels, the loudest channel stands in for it."""
-    from loquela.audio.pitch import track_pitch
 
     def power(sound: Sound) -> float:
         return float(np.dot(sound.samples, sound.samples))
 
-    pieces = []
-    for start, lead, sound in recorded.pieces(length_s=PIECE_S, margin_s=MARGIN_S):
+    pieces, starts = [], _starts(recorded)
+    for start in starts:
+        sound = _with_margins(recorded, start)
         if recorded.channel is None and recorded.channels > 1:
-            times = start - lead, start + PIECE_S + MARGIN_S
-            loudest = max((recorded.through(channel).read(*times) for channel in range(recorded.channels)), key=power)
+            loudest = max(_each_channel(recorded, start), key=power)
             sound = loudest if power(loudest) > _CANCELLED * recorded.channels * power(sound) else sound
-        pieces.append(track_pitch(sound)[lead * FRAMES_PER_SECOND :][: PIECE_S * FRAMES_PER_SECOND])
-        advance(min(1, (start + PIECE_S) / max(1, recorded.duration_s)))
+        pieces.append(_pitch_of(sound)[_kept(start)])
+        advance(len(pieces) / len(starts))
     return np.concatenate(pieces)
+
+
+def _pitch_of(sound: Sound) -> Floats:
+    from loquela.audio.pitch import track_pitch
+
+    return track_pitch(sound)
+
+
+def _starts(recorded: Recorded) -> range:
+    return range(0, max(1, math.ceil(recorded.duration_s)), PIECE_S)
+
+
+def _with_margins(recorded: Recorded, start_s: int) -> Sound:
+    return recorded.read(max(0, start_s - MARGIN_S), start_s + PIECE_S + MARGIN_S)
+
+
+def _each_channel(recorded: Recorded, start_s: int) -> Iterator[Sound]:
+    """None of a mono file."""
+    for channel in range(recorded.channels if recorded.channels > 1 else 0):
+        yield _with_margins(recorded.through(channel), start_s)
+
+
+def _kept(start_s: int) -> slice:
+    """A piece's own frames, among those of its sound with the margins."""
+    lead = min(start_s, MARGIN_S)
+    return slice(lead * FRAMES_PER_SECOND, (lead + PIECE_S) * FRAMES_PER_SECOND)

@@ -1,7 +1,7 @@
 """How a speaker's pitch, loudness and rate follow a partner's, and how closely an echo copies its source's melody."""
 
-import dataclasses
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from msgspec import Struct
@@ -12,8 +12,8 @@ from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.interaction.echoes import EXACT, find_echoes
 from loquela.measures.interaction.exchanges import NO_PARTNER, has_partner, replies
-from loquela.measures.own_speech import FILTERS, own_frames
-from loquela.measures.prosody.own_voice import own_voice
+from loquela.measures.own_speech import FILTERS
+from loquela.measures.own_voice import own_voice
 from loquela.measures.wording import column, mean, too_few
 from loquela.transcript import Kind, Utterance
 
@@ -72,7 +72,7 @@ def observe(sample: Sample) -> tuple[Exchanges | Missing, dict[str, Column]]:
     pairs = [(b, i) for (b, before), (i, after) in replies(sample) if _follows(before, after)]
     if not pairs:
         return _UNTIMED, {}
-    voiced = _voiced(sample, tracks)
+    voiced = _voiced(sample)
     rows = {name: _centred(sample, pairs, values) for name, values in _features(sample, tracks, voiced).items()}
     contours = {index: _contour(tracks, frames) for index, frames in voiced.items()}
     echoes = [echo for echo in find_echoes(sample) if echo.kind]
@@ -98,17 +98,14 @@ def _follows(before: Utterance, after: Utterance) -> bool:
     return bool(before.span and after.span and after.span.start - before.span.end <= _WITHIN_S)
 
 
-def _voiced(sample: Sample, tracks: Tracks) -> dict[int, Frames]:
+def _voiced(sample: Sample) -> dict[int, Frames]:
     """Each speaker's own voiced frames in each utterance that has enough of them."""
     found: dict[int, Frames] = {}
     for speaker in dict.fromkeys(utterance.speaker for utterance in sample.transcript.utterances):
-        exclude = sample.exclude if speaker == sample.speaker else ()
-        stretches = own_frames(dataclasses.replace(sample, speaker=speaker, exclude=exclude), tracks)
-        if not isinstance(stretches, Missing):
-            voices = own_voice(tracks, [frames for _, frames in stretches])
-            found |= {
-                i: v for (i, _), v in zip(stretches, voices, strict=True) if i is not None and len(v) >= _FEWEST_FRAMES
-            }
+        own = own_voice(sample if speaker == sample.speaker else replace(sample, speaker=speaker, exclude=()))
+        for index, _, voiced in () if isinstance(own, Missing) else own.stretches:
+            if index is not None and len(voiced) >= _FEWEST_FRAMES:
+                found[index] = voiced
     return found
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Missing, Sample
-from loquela.measures.own_speech import own_frames
-from loquela.measures.prosody.own_voice import own_voice
+from loquela.measures.own_voice import own_voice
 
 _PAUSE_FRAMES = 35
 _LEAST_UNOVERLAPPED = 0.9
@@ -34,13 +33,10 @@ class Contour:
 
 def contours(sample: Sample) -> list[Contour] | Missing:
     """Those that are whole: not cut by another speaker, nor mostly unvoiced. Pauses part untranscribed speech."""
-    tracks = sample.tracks
-    stretches = tracks if isinstance(tracks, Missing) else own_frames(sample, tracks)
-    if isinstance(stretches, Missing):
-        return stretches
-    assert not isinstance(tracks, Missing)
-    found = []
-    for (index, own), voiced in zip(stretches, own_voice(tracks, [frames for _, frames in stretches]), strict=True):
+    if isinstance(voice := own_voice(sample), Missing):
+        return voice
+    found, tracks = [], voice.tracks
+    for index, own, voiced in voice.stretches:
         utterance = None if index is None else sample.transcript.utterances[index]
         if (
             utterance

@@ -12,7 +12,8 @@ from loquela.measures.declaration import Applied, Column, Fitter, Measure, Missi
 from loquela.measures.intonation.contours import Contour, contours
 
 if TYPE_CHECKING:
-    from loquela.stats.functional import Array, Basis
+    from loquela.stats.arrays import Array
+    from loquela.stats.functional import Basis
 
 COMPONENTS = 5
 QUANTITIES = {"f0": "pitch", "intensity": "intensity"}

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from loquela.audio.sound import Floats
 from loquela.measures.declaration import Applied, Column, Fitter, Measure, Missing, Part, Person, Value
-from loquela.measures.pronunciation.contours import CONTOURS, FEATURES, SHAPES, Take, median, observe
+from loquela.measures.pronunciation.takes import CONTOURS, FEATURES, SHAPES, Take, median, observe
 
 FEWEST_SPEAKERS = 2
 FEWEST_PHONES = 4

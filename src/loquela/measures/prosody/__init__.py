@@ -10,7 +10,7 @@ from msgspec import Struct
 from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Missing, Part, Sample, Value
-from loquela.measures.own_speech import own_frames
+from loquela.measures.own_voice import own_voice
 from loquela.measures.prosody.declarations import (
     MEASURES,
     OVER_UTTERANCES,
@@ -19,7 +19,6 @@ from loquela.measures.prosody.declarations import (
     SEMITONE_REFERENCE_HZ,
     STATISTICS,
 )
-from loquela.measures.prosody.own_voice import own_voice
 from loquela.stats.describe import describe
 
 HISTOGRAM_EDGES_HZ = np.arange(-305, 506, 10)
@@ -54,18 +53,14 @@ class Contours(Struct):
 
 
 def observe(sample: Sample) -> tuple[Contours | Missing, dict[str, Column]]:
-    tracks = sample.tracks
-    if isinstance(tracks, Missing):
-        return tracks, {}
-    stretches = own_frames(sample, tracks)
-    if isinstance(stretches, Missing):
-        return stretches, {}
+    if isinstance(own := own_voice(sample), Missing):
+        return own, {}
+    tracks, stretches = own
     columns: dict[str, Column] = {
         measure.name: [None] * len(sample.transcript.utterances) for measure in MEASURES if measure.per_utterance
     }
-    voiced = own_voice(tracks, [frames for _, frames in stretches])
     rows = []
-    for (index, _), frames in zip(stretches, voiced, strict=True):
+    for index, _, frames in stretches:
         if index is not None and len(frames) >= _FEWEST_FRAMES:
             values = _of_frames(tracks.pitch[frames], tracks.intensity[frames])
             seconds = float(frames[-1] - frames[0] + 1) / FRAMES_PER_SECOND
@@ -73,7 +68,7 @@ def observe(sample: Sample) -> tuple[Contours | Missing, dict[str, Column]]:
             rows.append([values[measure.name] for measure in PER_UTTERANCE])
             for name, value in values.items():
                 columns[name][index] = None if math.isnan(value) else value
-    everything = np.concatenate(voiced)
+    everything = np.concatenate([stretch.voiced for stretch in stretches])
     if len(everything) < _FEWEST_FRAMES:
         return _UNVOICED, {}
     excerpt = _excerpt(tracks.pitch, np.sort(everything))

@@ -38,7 +38,7 @@ CONTOURS: tuple[tuple[str, str, str, str, str, str], ...] = (
          f"the mel bands' mean absolute change over {ms} ms, less that of the level", _BONE),
     )),
 )
-"""What is measured in each frame: stem, suffix, label, unit, meaning and reference, in the order of `contours.py`."""
+"""What is measured in each frame: stem, suffix, label, unit, meaning and reference, in the order of `moments.py`."""
 
 _OF_CONTOURS = tuple(
     Measure(f"{stem}_{key}{suffix}", f"{label}, {words}", unit, f"The {words} of {meaning}, over speech.", reference)

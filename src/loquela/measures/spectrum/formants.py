@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
+from loquela.measures.own_formants import own_formants, vowel_frames
 from loquela.measures.own_sound import MINIMUM, NEEDS, unclipped_sound
 
 _NAMES = ("f1", "f2", "f3", "f3_f2")
@@ -56,10 +57,8 @@ def observe(sample: Sample) -> tuple[Spread | Missing, dict[str, Column]]:
     own = unclipped_sound(sample)
     if isinstance(own, Missing):
         return own, {}
-    from loquela.measures.spectrum.tracking import own_formants, vowel_frames
-
-    found = own_formants(own, vowel_frames(own))
-    frames = np.flatnonzero(~np.isnan(found.hertz[:, 2]))
+    found = own_formants(own, sample.memory)
+    frames = np.flatnonzero(vowel_frames(own) & ~np.isnan(found.hertz[:, 2]))
     if len(frames) < _FEWEST_FRAMES:
         return _NOT_FOUND, {}
     f1, f2, f3 = found.hertz[frames].T

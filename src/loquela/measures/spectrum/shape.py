@@ -44,9 +44,9 @@ def observe(sample: Sample) -> tuple[Shape | Missing, dict[str, Column]]:
     own = unclipped_sound(sample)
     if isinstance(own, Missing):
         return own, {}
-    from loquela.measures.spectrum.contours import Contours
+    from loquela.measures.spectrum.moments import Moments
 
-    found = Contours(own)
+    found = Moments(own)
     return Shape(found.sums.tolist(), np.asarray(found.spectrum * found.sums[0, 0] / found.spectrum.sum(), "f")), {}
 
 

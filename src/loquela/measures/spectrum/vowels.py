@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from loquela.audio.frames import Frames
 from loquela.audio.sound import Floats, first_frame
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
+from loquela.measures.own_formants import own_formants
 from loquela.measures.own_sound import OwnSound, unclipped_sound
 from loquela.measures.spectrum.formants import area
 
@@ -65,15 +66,10 @@ def observe(sample: Sample) -> tuple[Vowels | Missing, dict[str, Column]]:
     own = unclipped_sound(sample)
     if isinstance(own, Missing):
         return own, {}
-    from loquela.measures.spectrum.tracking import own_formants
-
-    phones, wanted = _phones(sample, own), np.zeros(len(own.voiced), bool)
-    for _, _, frames in phones:
-        wanted[frames] = True
-    hertz = own_formants(own, wanted).hertz
+    hertz = own_formants(own, sample.memory).hertz
     tokens: dict[str, list[Floats]] = defaultdict(list)
     distances: dict[int, list[float]] = defaultdict(list)
-    for stretch, symbol, frames in phones:
+    for stretch, symbol, frames in _phones(sample, own):
         rows = hertz[frames][~np.isnan(hertz[frames, 2])]
         if len(rows) >= _FEWEST_FRAMES and symbol in _ENGLISH_R:
             distances[stretch].append(_r_distance(rows))

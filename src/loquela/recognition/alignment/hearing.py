@@ -11,7 +11,7 @@ from loquela.audio.recorded import Recorded
 from loquela.audio.sound import Floats, Sound
 from loquela.memory import Memory
 from loquela.pretrained.phone_encoder import PHONE_ENCODER
-from loquela.recognition.alignment.encoder import HOP_S, convolve, encode, gelu
+from loquela.recognition.alignment.encoder import HOP_S, encode
 from loquela.recognition.alignment.phoneset import NAMES, SILENCE
 
 _HEAD = Path(__file__).with_name("phone_head.npz")
@@ -40,8 +40,15 @@ def posteriors_of(sound: Sound) -> Floats:
 
 def _hidden(sound: Sound) -> Floats:
     head = _head()
-    rows = gelu(encode(sound) @ head["narrow.weight"].T + head["narrow.bias"])
-    return rows + gelu(convolve(rows, head["context.weight"], head["context.bias"]))
+    rows = _gelu(encode(sound) @ head["narrow.weight"].T + head["narrow.bias"])
+    width, _, taps = head["context.weight"].shape
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(rows, ((taps // 2,) * 2, (0, 0))), taps, axis=0)
+    context = windows.reshape(len(rows), -1) @ head["context.weight"].reshape(width, -1).T
+    return rows + _gelu(context + head["context.bias"])
+
+
+def _gelu(rows: Floats) -> Floats:
+    return np.asarray(0.5 * rows * (1 + np.tanh(rows * (0.7978846 + 0.0356774 * rows * rows))))
 
 
 def _posteriors(hidden: Floats) -> Floats:

@@ -44,16 +44,17 @@ _SHORTEST_S = 0.015
 Indices = NDArray[np.intp]
 
 
-def surroundings(sound: Sound) -> Floats:
-    """For every `STEP_S`, how the spectrum changes around it, and its level."""
+def surroundings(sound: Sound, steps: Indices | slice = slice(None)) -> Floats:
+    """For every `STEP_S`, or for these, how the spectrum changes around it, and its level."""
     later = Sound(np.roll(sound.samples, -round(STEP_S * RATE)), RATE)
     halves = [np.concatenate([p @ mel_filters(16) for p in power_spectra(s, window=_WINDOW)]) for s in (sound, later)]
     power = np.stack(halves, axis=1).reshape(-1, halves[0].shape[1])
     levels = np.log10(power / (np.quantile(power.max(axis=1), 0.95) + 1e-20) + 1e-6)
     sums = np.cumsum(np.pad(levels, ((1 - _CONTEXT[0], _CONTEXT[-1]), (0, 0)), mode="edge"), axis=0, dtype=float)
-    means = np.diff(sums[np.arange(len(levels))[:, None] + _CONTEXT - _CONTEXT[0]], axis=1) / np.diff(_CONTEXT)[:, None]
+    edges = np.arange(len(levels))[steps, None] + _CONTEXT - _CONTEXT[0]
+    means = np.diff(sums[edges], axis=1).astype(np.float32) / np.diff(_CONTEXT)[:, None].astype(np.float32)
     level = means.mean(axis=1)
-    return np.hstack([(means - level[:, None]).reshape(len(levels), -1), level / 2 + 1.5], dtype=np.float32)
+    return np.hstack([(means - level[:, None]).reshape(len(means), -1), level / 2 + 1.5], dtype=np.float32)
 
 
 @cache
@@ -63,12 +64,12 @@ def _network() -> dict[str, Floats]:
 
 def sharpen(sound: Sound, times: NDArray[np.float64], before: Indices, after: Indices) -> NDArray[np.float64]:
     """Better times for the boundaries, in order, between these phones."""
-    network, rows = _network(), surroundings(sound)
+    network, last = _network(), 2 * sound.frame_count - 1
     left, right = _ENDS[before], _BEGINS[after]
-    steps = np.clip(np.rint(times / STEP_S).astype(int)[:, None] + np.arange(-REACH, REACH + 1), 0, len(rows) - 1)
-    hidden = (rows @ network["sound.weight"].T)[steps] + (
-        network["left.weight"][left] + network["right.weight"][right]
-    )[:, None]
+    steps = np.clip(np.rint(times / STEP_S).astype(int)[:, None] + np.arange(-REACH, REACH + 1), 0, last)
+    needed, places = np.unique(steps, return_inverse=True)
+    hidden = (surroundings(sound, needed) @ network["sound.weight"].T)[places.reshape(steps.shape)]
+    hidden += (network["left.weight"][left] + network["right.weight"][right])[:, None]
     hidden = np.maximum(np.maximum(hidden, 0) @ network["middle.weight"].T + network["middle.bias"], 0)
     spread = np.where((left == 0) | (right == 0), _SPREAD_AT_SILENCE_S, _SPREAD_S)[:, None]
     near = steps * STEP_S

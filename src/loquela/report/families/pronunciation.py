@@ -9,7 +9,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.polynomial import legendre
 
-from loquela.measures.pronunciation.contours import FEATURES, SHAPES
+from loquela.measures.pronunciation.takes import FEATURES, SHAPES
 from loquela.report.axes import Axis
 from loquela.report.html import render
 from loquela.report.plot import COLOURS, SOFT, Plot

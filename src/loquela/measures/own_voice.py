@@ -4,13 +4,16 @@ One wrong frame would decide an utterance's minimum, maximum and range, and a fe
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from loquela.audio.frames import Frames
+from loquela.audio.frames import Frames, Mask
 from loquela.audio.sound import Floats
 from loquela.audio.tracks import Tracks
+from loquela.measures.declaration import Missing, Sample
+from loquela.measures.own_speech import once_per_sample, own_frames
 
 _BACKGROUND_DB = 28
 _LOUD_DB = 15
@@ -27,7 +30,30 @@ _MORE_THAN_A_TAIL = 0.03
 _FEWEST_OTHER_FRAMES = 50
 
 
-def own_voice(tracks: Tracks, stretches: Sequence[Frames]) -> list[Frames]:
+class Stretch(NamedTuple):
+    utterance: int | None
+    """Its index in the transcript; none where several utterances without times fill the recording."""
+    frames: Frames
+    """Those in which nobody else speaks."""
+    voiced: Frames
+
+
+class OwnVoice(NamedTuple):
+    tracks: Tracks
+    stretches: list[Stretch]
+
+
+@once_per_sample
+def own_voice(sample: Sample) -> OwnVoice | Missing:
+    if isinstance(tracks := sample.tracks, Missing):
+        return tracks
+    if isinstance(found := own_frames(sample, tracks), Missing):
+        return found
+    voiced = _voiced(tracks, [frames for _, frames in found])
+    return OwnVoice(tracks, [Stretch(*own, frames) for own, frames in zip(found, voiced, strict=True)])
+
+
+def _voiced(tracks: Tracks, stretches: Sequence[Frames]) -> list[Frames]:
     """The voiced frames to measure in each of one speaker's stretches of speech.
 
     An unbroken run of pitch is kept whole if it touches the speaker's range (Kiss 2017 §3.1.1) or is loud for 0.2 s,
@@ -58,7 +84,7 @@ def _runs(frames: Frames, pitch: Floats) -> Frames:
     return np.concatenate([[0], np.cumsum(breaks)])
 
 
-def _another_voice(pitch: Floats, runs: Frames, rest: Floats) -> NDArray[np.bool_]:
+def _another_voice(pitch: Floats, runs: Frames, rest: Floats) -> Mask:
     """Where loose times have let in a man's voice with a woman's or a child's, or the other way round.
 
     The recording's pitch must fall into two clear heaps. The other person's is the one that holds much of the `rest`

@@ -18,7 +18,7 @@ _GAIN_DB = 40
 """It lifts the weakest bands of a quiet recording clear of the logarithm's floor."""
 
 
-class Contours:
+class Moments:
     """The count, sum and sum of squares of each of `CONTOURS`, as three rows, and the sum of the power spectra."""
 
     def __init__(self, own: OwnSound) -> None:

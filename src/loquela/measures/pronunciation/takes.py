@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
-from numpy.polynomial import legendre
 
 from loquela.audio.sound import Floats, first_frame
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
+from loquela.measures.own_formants import own_formants
+from loquela.measures.own_sound import own_sound
 from loquela.measures.pronunciation.goodness import UNALIGNED
 from loquela.measures.pronunciation.prompted import Prompted, prompted
 from loquela.transcript import Phone
@@ -46,14 +47,12 @@ def observe(sample: Sample) -> tuple[Take | Missing, dict[str, Column]]:
     utterances, slots, phones = zip(*found, strict=True)
     edges = np.array([[first_frame(t + sample.offset_s) for t in (p.span.start, p.span.end)] for p in phones])
     frames = [np.arange(*pair) for pair in np.minimum(edges, len(sample.tracks.pitch))]
+    lengths = np.array([len(own) for own in frames])
     voiceless = [phone.symbol[0] in _VOICELESS for phone in phones]
-    may_be_voiced = ~np.repeat(voiceless, [len(own) for own in frames])
+    may_be_voiced = ~np.repeat(voiceless, lengths)
     contours = _contours(sample, sample.tracks, np.concatenate(frames), may_be_voiced)
-    pieces = np.split(contours, np.cumsum([len(own) for own in frames])[:-1])
-    features = [
-        [*(value for contour in piece.T for value in fit_quadratic(contour)), 1000 * phone.span.duration]
-        for piece, phone in zip(pieces, phones, strict=True)
-    ]
+    shapes = fit_quadratics(contours.T.ravel(), np.tile(lengths, len(CONTOURS))).reshape(len(CONTOURS), len(phones), -1)
+    features = np.column_stack([*shapes, [1000 * phone.span.duration for phone in phones]])
     symbols, count = [phone.symbol for phone in phones], len(sample.transcript.utterances)
     return Take(prompt.wording, list(slots), symbols, np.array(features, np.float32), list(utterances), count), {}
 
@@ -69,27 +68,33 @@ def _phones(prompt: Prompted) -> Iterator[tuple[int, str, Phone]]:
 
 def _contours(sample: Sample, tracks: Tracks, frames: np.ndarray, may_be_voiced: np.ndarray) -> np.ndarray:
     """Each less its median over the take, which takes out the size of the speaker and the gain of the microphone."""
-    from loquela.measures.own_sound import own_sound
-    from loquela.measures.spectrum.tracking import own_formants
-
     contours = np.full((len(frames), len(CONTOURS)), np.nan)
     contours[:, 1] = tracks.intensity[frames] - np.median(tracks.intensity[frames])
     own = own_sound(sample)
     if not isinstance(own, Missing) and (voiced := may_be_voiced & own.voiced[frames]).any():
-        hertz = np.column_stack([tracks.pitch, own_formants(own, own.voiced).hertz])
+        hertz = np.column_stack([tracks.pitch, own_formants(own, sample.memory).hertz])
         semitones = 12 * np.log2(hertz[frames[voiced]])
         contours[np.ix_(voiced, [0, 2, 3, 4])] = semitones - median(semitones)
     return contours
 
 
-def fit_quadratic(values: np.ndarray) -> np.ndarray:
-    """The weights of the first three Legendre polynomials, which do not depend on each other, over the frames that
-    have a value: the mean, half the rise from first to last, and how far the ends lie above the mean."""
-    known = np.flatnonzero(~np.isnan(values))
-    if len(known) < max(_FEWEST_FRAMES, _LEAST_COVERED * len(values)):
-        return np.full(len(SHAPES), np.nan)
-    time = 2 * (known - known[0] + 0.5) / (known[-1] - known[0] + 1) - 1
-    return np.asarray(np.linalg.lstsq(legendre.legvander(time, 2), values[known])[0])
+def fit_quadratics(values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """A row for each run of so many values, fitted over those that are not NaN.
+
+    It has the weights of the first three Legendre polynomials, which do not depend on each other: the mean, half the
+    rise from first to last, and how far the ends lie above the mean.
+    """
+    runs, known = np.repeat(np.arange(len(lengths)), lengths), np.flatnonzero(~np.isnan(values))
+    counts = np.bincount(runs[known], minlength=len(lengths))
+    fitted = counts >= np.maximum(_FEWEST_FRAMES, _LEAST_COVERED * lengths)
+    known, counts = known[fitted[runs[known]]], counts[fitted]
+    starts = np.cumsum(counts) - counts
+    first, last = (np.repeat(known[ends], counts) for ends in (starts, starts + counts - 1))
+    design = np.polynomial.legendre.legvander(2 * (known - first + 0.5) / (last - first + 1) - 1, len(SHAPES) - 1)
+    sums = np.add.reduceat(design[:, :, None] * np.column_stack([design, values[known]])[:, None], starts)
+    weights = np.full((len(lengths), len(SHAPES)), np.nan)
+    weights[fitted] = np.linalg.solve(sums[..., :-1], sums[..., -1:])[..., 0]
+    return weights
 
 
 def median(rows: np.ndarray) -> np.ndarray:
