@@ -16,6 +16,11 @@ def test_decomposed_characters_are_composed(tmp_path):
     assert read_text(tmp_path / "a") == "ü 한"
 
 
+def test_invisible_characters_do_not_make_another_word(tmp_path):
+    (tmp_path / "a").write_text("the\u200b dog\xa0and \ufeffthe ele\xadphant \x1b[32mran\x1b[0m\0\n" * 9, "utf-8")
+    assert read_text(tmp_path / "a") == "the dog and the elephant ran\n" * 9
+
+
 def test_binary_and_oversized_files_are_refused(tmp_path):
     (tmp_path / "binary").write_bytes(bytes(range(256)) * 8)
     with pytest.raises(LoquelaError, match="not text"):

@@ -1,6 +1,7 @@
 """Reading and writing files, with the limits and guarantees that hold everywhere."""
 
 import os
+import re
 import secrets
 import unicodedata
 from itertools import count
@@ -12,6 +13,8 @@ MAX_TEXT_BYTES = 100 * 2**20
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp949")
 # CHAT's time bullets and underlining are control characters, which chardet takes for a sign of binary data.
 _CHAT_CONTROLS = bytes.maketrans(b"\x01\x02\x15", b"   ")
+_INVISIBLE = "\0\x1a\xad\u200b\u200e\u200f\u2060\ufeff"
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -31,7 +34,7 @@ def unreadable(path: Path, error: OSError) -> LoquelaError:
 
 
 def read_text(path: Path) -> str:
-    """A file's text, with composed characters and `\\n` line ends."""
+    """A file's text, `as_seen`, with `\\n` line ends."""
     import chardet
 
     data = read_bytes(path)
@@ -41,7 +44,16 @@ def read_text(path: Path) -> str:
     except UnicodeError as error:
         cause = "The file is not text in UTF-8, UTF-16, Windows-1252 or CP949."
         raise LoquelaError(cause, "Check that it is the right file, and save it as UTF-8.", file=path) from error
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return as_seen(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def as_seen(text: str) -> str:
+    """Words that look alike are alike: characters are composed, and the invisible ones that pasting leaves are gone."""
+    if text.isascii() and text.isprintable():
+        return text
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    return unicodedata.normalize("NFC", _COLOUR.sub("", text).replace("\xa0", " "))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,4 +1,5 @@
 import datetime
+import zipfile
 
 import openpyxl
 import pytest
@@ -80,6 +81,29 @@ def test_a_group_merged_down_several_rows(tmp_path):
     ]
 
 
+def test_of_sheets_with_the_same_headings_none_is_taken_for_the_whole(tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, id in ((book.active, "old"), (book.create_sheet("TD"), "new")):
+        sheet.append(["participant", "age"])
+        sheet.append([id, 5])
+    book.save(tmp_path / "t.xlsx")
+    with pytest.raises(LoquelaError, match="Sheet and TD have the same headings"):
+        table(tmp_path, (tmp_path / "t.xlsx").read_bytes(), "t.xlsx")
+    book["Sheet"].sheet_state, book.active = "hidden", 1
+    book.save(tmp_path / "t.xlsx")
+    assert cells(table(tmp_path, (tmp_path / "t.xlsx").read_bytes(), "t.xlsx")) == [{"participant": "new", "age": "5"}]
+
+
+def test_an_opendocument_sheet(tmp_path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{cell.format(text)}</table:table-row>" for text in ("participant", "007"))
+    with zipfile.ZipFile(tmp_path / "t.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    assert cells(table(tmp_path, (tmp_path / "t.ods").read_bytes(), "t.ods")) == [{"participant": "007"}]
+
+
 def test_a_sentinel_is_missing_and_pointed_out(tmp_path):
     read = table(tmp_path, "participant,iq,ms\nNA,-9999,999\nb,NA,850\nc,90,1020\n")
     assert [list(row.values()) for row in cells(read)] == [["NA", "", "999"], ["b", "", "850"], ["c", "90", "1020"]]
@@ -94,6 +118,7 @@ def test_a_number_that_could_be_two_is_not_guessed(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        (" \n", "is empty"),
         ("who,age\na,6\n", "no column 'participant'"),
         ("participant;age;iq\na;6;3;100\n", "line 2: The row has more cells"),
         ("participant,iq,iq\na,1,2\n", "Two columns"),

@@ -10,13 +10,10 @@ from statistics import median_low
 import numpy as np
 import pandas as pd
 
-from loquela.files import read_text
-from loquela.formats import grids
+from loquela.formats import grids, workbooks
 from loquela.formats.cells import MISSING, decimal_marks, proven_marks
-from loquela.problems import LoquelaError, UsageError
-
-_SAMPLE_ROWS = 200
-_SAMPLE_CHARACTERS = 2_000_000
+from loquela.formats.limits import MAX_CELLS, MAX_COLUMNS
+from loquela.problems import UsageError
 
 
 @dataclass
@@ -37,19 +34,17 @@ def read_raw(path: Path, *, wanted: Collection[str], is_text: Callable[[str], bo
     """The table in a file. The `wanted` headings help to find its sheet, separator and header."""
     if not path.is_file():
         raise UsageError("There is no such file.", "Give the path of a CSV or xlsx table.", file=path)
-    if grids.is_workbook(path):
-        _, grid = _find_header(path, [("", grid) for grid in grids.sheets(path)], wanted)
+    if workbooks.is_workbook(path):
+        sheets = workbooks.sheets(path)
+        _, grid = _find_header(path, [("", grid) for grid in sheets.values()], wanted)
+        workbooks.check_one_sheet(path, sheets, grid)
         return Raw(_from_grid(path, grid))
-    text = read_text(path)
-    samples = [(mark, grids.split(text[:_SAMPLE_CHARACTERS], mark, rows=_SAMPLE_ROWS)) for mark in grids.SEPARATORS]
+    text, samples = grids.read_separated(path)
     separator, sample = _find_header(path, samples, wanted)
     try:
         return _parse(path, text, separator, sample, is_text)
     except pd.errors.ParserError:  # rows of uneven length, or an open quotation: go row by row, to name the line
-        grid = [row for row in grids.split(text, separator) if row[0] >= sample[0][0]]
-        if not grid:
-            raise LoquelaError("A quotation mark is never closed.", "Close or remove it.", file=path) from None
-        return Raw(_from_grid(path, grid), separator == ";")
+        return Raw(_from_grid(path, grids.from_line(text, separator, sample[0][0])), separator == ";")
 
 
 def from_dataframe(source: pd.DataFrame, *, is_text: Callable[[str], bool]) -> Raw:
@@ -74,7 +69,7 @@ def _find_header(path: Path, options: list[tuple[str, grids.Grid]], wanted: Coll
     names = set(map(folded, wanted))
     found = []
     for separator, grid in options:
-        filled = [sum(map(bool, cells)) for _, cells in grid[:_SAMPLE_ROWS]]
+        filled = [sum(map(bool, cells)) for _, cells in grid[: grids.SAMPLE_ROWS]]
         for index, (_, cells) in enumerate(grid[: grids.HEADER_WITHIN]):
             below = median_low(filled[index + 1 :] or [0])
             words = sum(bool(cell) and not decimal_marks(cell) for cell in cells)
@@ -84,7 +79,7 @@ def _find_header(path: Path, options: list[tuple[str, grids.Grid]], wanted: Coll
             if fits and hits == len(names) and filled[index] > 1:
                 break
     if not found:
-        raise LoquelaError("The table is empty.", "Check that it is the right file.", file=path)
+        raise grids.empty_table(path)
     return max(found, key=lambda option: option[0])[1:]
 
 
@@ -97,7 +92,7 @@ def _names(path: Path | str, line: int | None, headings: list[str]) -> list[str]
 
 def _from_grid(path: Path, grid: grids.Grid) -> pd.DataFrame:
     rows = grids.body(path, grid)
-    line, headings = grid[0][0], grid[0][1][: grids.MAX_COLUMNS]
+    line, headings = grid[0][0], grid[0][1][:MAX_COLUMNS]
     cells = np.array([row for _, row in rows], object).reshape(len(rows), len(headings))
     frame = pd.DataFrame(cells, [line for line, _ in rows], _names(path, line, headings), dtype=object)
     return _without_blank_columns(frame, headings)
@@ -111,7 +106,8 @@ def _without_blank_columns(frame: pd.DataFrame, headings: list[str]) -> pd.DataF
 def _parse(path: Path, text: str, separator: str, sample: grids.Grid, is_text: Callable[[str], bool]) -> Raw:
     """pandas parses the columns whose first cells prove a decimal mark, and leaves the others as text."""
     (first, headings), *rows = sample
-    if len(headings) > grids.MAX_COLUMNS or any(len(cells) > len(headings) for _, cells in rows):
+    too_large = len(headings) > MAX_COLUMNS or len(headings) * text.count("\n") > MAX_CELLS
+    if too_large or any(len(cells) > len(headings) for _, cells in rows):
         raise pd.errors.ParserError
     names = _names(path, first, headings)
     marks = {

@@ -1,7 +1,6 @@
 """ELAN's annotation files (`.eaf`) and its tab-delimited export."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -11,7 +10,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 from msgspec.structs import replace
 
+from loquela.files import as_seen
 from loquela.formats.clock import parse_clock, to_milliseconds
+from loquela.formats.limits import MAX_LINE_CHARACTERS, MAX_LINES, check_count
 from loquela.formats.tiers import Interval, Tier, read_tiers, write_tiers
 from loquela.problems import LoquelaError, Problem
 from loquela.transcript import Span, Transcript
@@ -22,15 +23,30 @@ _SPEECH_BELOW = re.compile(r"(?:^|[\W_])(?:words?|tx|text|transcription|utteranc
 _EXPORT_ROW = re.compile(r"[^\t]+\t(?:[^\t]*\t)?(?:[\d:.]+\t){2,}[^\t]*")
 
 
-def read_elan(source: str) -> Transcript:
-    if "<!ENTITY" in source:
-        raise LoquelaError("The file declares XML entities, which ELAN never writes.", _SAVE_AGAIN)
+def _document(source: str) -> Element:
+    if "<!ENTITY" in source or "<!ATTLIST" in source:
+        raise LoquelaError("The file declares XML entities or defaults, which ELAN never writes.", _SAVE_AGAIN)
+    check_count(source.count("<"), MAX_LINES, "XML tags", "Split the file.")
     try:
         root = ElementTree.fromstring(source.lstrip())
     except ElementTree.ParseError as error:
         raise LoquelaError("The file is not well-formed XML.", _SAVE_AGAIN, line=error.position[0]) from error
     if root.tag != "ANNOTATION_DOCUMENT":
         raise LoquelaError("The file is XML, but not an ELAN document.", "Check that it is the right file.", line=1)
+    return root
+
+
+def media_of_elan(source: str) -> str:
+    return _media_name(_document(source).find("HEADER/MEDIA_DESCRIPTOR"))
+
+
+def _media_name(media: Element | None) -> str:
+    address = "" if media is None else media.get("MEDIA_URL", "")
+    return as_seen(PurePosixPath(unquote(address).replace("\\", "/")).stem)
+
+
+def read_elan(source: str) -> Transcript:
+    root = _document(source)
     media = root.find("HEADER/MEDIA_DESCRIPTOR")
     about = {} if media is None else media.attrib
     # ELAN's clock starts at the media's TIME_ORIGIN.
@@ -42,8 +58,7 @@ def read_elan(source: str) -> Transcript:
     }
     problems: list[Problem] = []
     transcript = _read(list(_tiers(root, times, problems)), "eaf")
-    name = PurePosixPath(unquote(about.get("MEDIA_URL", "")).replace("\\", "/")).stem
-    return replace(transcript, media=unicodedata.normalize("NFC", name), problems=(*transcript.problems, *problems))
+    return replace(transcript, media=_media_name(media), problems=(*transcript.problems, *problems))
 
 
 def _tiers(root: Element, times: dict[str | None, float], problems: list[Problem]) -> Iterator[Tier]:
@@ -65,6 +80,7 @@ def _tiers(root: Element, times: dict[str | None, float], problems: list[Problem
         for annotation in tier.iterfind("ANNOTATION/*"):
             reference = None if "word" in name.lower() else annotation.get("ANNOTATION_REF")
             text = annotation.findtext("ANNOTATION_VALUE") or ""
+            check_count(len(text), MAX_LINE_CHARACTERS, "characters in an annotation", "Break it up.")
             if span := spans.get(reference or annotation.get("ANNOTATION_ID")):
                 # Unlike in Praat, someone made an empty annotation on purpose: it is speech yet to be typed.
                 intervals.append((span, text.strip() or "www" * (parent is None and name not in worded_below)))

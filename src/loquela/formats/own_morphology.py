@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from loquela.files import read_text
+from loquela.formats.registry import format_name, format_of
 from loquela.problems import LoquelaError
 
 SETTINGS = ("auto", "transcript", "parser")
@@ -16,21 +17,22 @@ SOURCES = {
 """Each source, in words for the report."""
 
 _NEARLY_ALL = 0.9
-_WORDED_LINE = re.compile(r"^\*[^:\n]+:\s+(?!(?:0|xxx|yyy|www)\s*[.?!\[])", re.MULTILINE)
-_MOR_LINE = re.compile(r"^%mor:", re.MULTILINE | re.IGNORECASE)
+_WORDED_LINE = re.compile(r"\n\*[^:\n]+:\s+(?!(?:0|xxx|yyy|www)\s*[.?!\[])")
+_MOR_LINE = re.compile(r"\n%(?i:mor):")
 _SLASH = re.compile(r"^[^\W\d_][^\n/]*[^\W\d_]/\*?[\w']", re.MULTILINE)
 
 
 def own_morphology(path: Path | None) -> str:
     """`mor`, `slashes`, or empty where a file has neither. It is a glance at the text, far quicker than reading it."""
-    suffix = path.suffix.lower() if path else ""
+    if path is None or format_name(path) not in ("cha", "slt", "txt"):
+        return ""
     try:
-        text = read_text(path) if path and suffix in (".cha", ".slt") else ""
+        format = format_of(path, text := read_text(path))
     except LoquelaError:
         return ""
-    if suffix == ".cha":
-        return "mor" * (len(_MOR_LINE.findall(text)) >= len(_WORDED_LINE.findall(text)) / 5)
-    return "slashes" * bool(_SLASH.search(text))
+    if format == "cha":
+        return "mor" * (len(_MOR_LINE.findall(text)) >= len(_WORDED_LINE.findall("\n" + text)) / 5)
+    return "slashes" * (format == "slt" and bool(_SLASH.search(text)))
 
 
 def choose_source(found: Sequence[str], setting: str = "auto") -> str:

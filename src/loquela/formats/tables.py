@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from loquela.files import read_text
-from loquela.formats import grids
+from loquela.formats import grids, workbooks
 from loquela.formats.cells import read_columns
+from loquela.formats.limits import MAX_SHEET_CELLS
 from loquela.problems import LoquelaError, Problem
 
 
@@ -35,21 +35,24 @@ def read_table(path: Path, *, key: str, name_column: Callable[[str], str], verba
 
     `name_column` gives each heading its name. `key` and the `verbatim` columns are text whatever they look like.
     """
-    if grids.is_workbook(path):
-        options = [("", grid) for grid in grids.sheets(path)]
-    else:
-        text = read_text(path)
-        options = [(separator, grids.split(text, separator)) for separator in grids.SEPARATORS]
+    sheets = workbooks.sheets(path) if workbooks.is_workbook(path) else None
+    text, options = grids.read_separated(path) if sheets is None else ("", [("", grid) for grid in sheets.values()])
     found = [
         (sum(map(bool, cells)), separator, grid[index:])
         for separator, grid in options
         for index, (_, cells) in enumerate(grid[: grids.HEADER_WITHIN])
-        if key in map(name_column, cells)
+        if any(len(cell) < 100 and name_column(cell) == key for cell in cells)
     ]
+    if not any(grid for _, grid in options):
+        raise grids.empty_table(path)
     if not found:
         raise LoquelaError(f"The table has no column '{key}'.", "Give one column that heading.", file=path)
     _, separator, grid = max(found, key=lambda option: option[0])
-    body = grids.body(path, grid)
+    if sheets:
+        workbooks.check_one_sheet(path, sheets, grid)
+    else:
+        grid = grids.from_line(text, separator, grid[0][0])
+    body = grids.body(path, grid, most_cells=MAX_SHEET_CELLS)
     places = _places(path, *grid[0], name_column)
     rows = [Row(line, {name: cells[at] for name, at in places.items()}) for line, cells in body]
     values = {name: Counter(row.cells[name] for row in rows) for name in places if name not in (key, *verbatim)}

@@ -35,8 +35,12 @@ class _Values:
         return float(self.take("number")[:24])
 
 
+def is_textgrid(source: str) -> bool:
+    return bool(re.search(r'"ooTextFile[^"]*"[^"]*"TextGrid"', source[:500]))
+
+
 def read_textgrid(source: str) -> Transcript:
-    if not re.search(r'"ooTextFile[^"]*"[^"]*"TextGrid"', source[:500]):
+    if not is_textgrid(source):
         raise LoquelaError("The file is not a TextGrid in Praat's text form.", _SAVE_AGAIN, line=1)
     values = _Values(source)
     values.text(), values.text(), values.number(), values.number()

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loquela.formats.limits import MAX_TIERS, check_count
 from loquela.formats.prose import is_finished, read_prose, write_prose
 from loquela.formats.speakers import UNNAMED, describe, is_title
 from loquela.formats.word_tiers import Interval, with_word_times, words_and_phones
@@ -47,6 +48,7 @@ _PAUSE_S = 0.5
 
 def read_tiers(tiers: Sequence[Tier], format: str) -> Transcript:
     """A tier is one speaker's, unless its name says that it holds words, phones, notes or the like."""
+    check_count(len(tiers), MAX_TIERS, "tiers", "Remove those that hold no speech.")
     levels: dict[str, dict[str, list[Interval]]] = {level: defaultdict(list) for level in _LEVELS}
     speakers: dict[str, Speaker] = {}
     unread = []

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from loquela.audio.recorded import Recorded
+from loquela.formats.registry import FORMATS
 from loquela.measures.declaration import Missing
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, CachedMemory, unpack
@@ -14,8 +15,6 @@ from loquela.study.enrichment import Enriched
 from loquela.study.inputs import Inputs
 from loquela.study.transcripts import interpret, language_of, write_as
 from loquela.transcript import Transcript
-
-TIMED_FORMATS = ("textgrid", "eaf", "rttm")
 
 
 class Exported(Struct):
@@ -33,7 +32,7 @@ class ExportTask(Struct, frozen=True):
     @property
     def cost_s(self) -> float:
         media, transcript = self.inputs.media, self.inputs.transcript
-        aligning = media.guessed_s / 40 if media and self.format in TIMED_FORMATS else 0
+        aligning = media.guessed_s / 40 if media and FORMATS[self.format].timed else 0
         return 0.002 + aligning + (transcript.size / 1e6 if transcript else 0)
 
     def cached(self) -> None:
@@ -46,7 +45,7 @@ class ExportTask(Struct, frozen=True):
             if transcript is None:
                 raise LoquelaError("The recording has no transcript.", "Add one, or run `loquela transcribe`.")
             problems += transcript.problems
-            if inputs.media and self.format in TIMED_FORMATS:
+            if inputs.media and FORMATS[self.format].timed:
                 transcript = self._with_times(transcript, problems, advance)
             transcript = replace(transcript.shift(inputs.offset_s), media=self.media_name or transcript.media)
             data, losses = write_as(transcript, self.format, inputs.language)

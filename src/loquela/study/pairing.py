@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 
-from loquela.formats.registry import READABLE, is_transcript, read_file
+from loquela.formats.registry import READABLE, is_transcript, media_named_in
 from loquela.formats.tables import Row, first_filled
-from loquela.problems import LoquelaError, Problem
+from loquela.problems import Problem
 from loquela.study.discovery import MEDIA_FORMATS, Contents, File
 from loquela.study.roster import Roster
 
@@ -180,10 +180,7 @@ def _pair_by_header(bundles: list[Bundle]) -> list[Problem]:
 
 
 def _media_named_in(file: File) -> str:
-    try:
-        name = PurePosixPath(read_file(file.path).media.casefold() if file.format in ("cha", "eaf") else "")
-    except LoquelaError:
-        return ""
+    name = PurePosixPath(media_named_in(file.path).casefold())
     return name.stem if name.suffix[1:] in MEDIA_FORMATS else name.name
 
 

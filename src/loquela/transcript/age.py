@@ -20,7 +20,7 @@ def parse_age(text: str, *, bare_months: float = 12) -> float | None:
     `bare_months` is what one unit of a bare number is worth.
     """
     text = text.strip().lower()
-    if re.fullmatch(_NUMBER, text):
+    if re.fullmatch(rf"(?:{_NUMBER}|[.,]\d+)(?:e[-+]\d\d?)?", text):
         months = float(text.replace(",", ".")) * bare_months
     elif found := _YEARS_MONTHS.fullmatch(text):
         years, extra, days = (int(part or 0) for part in (found.groups()[:3] if found[1] else found.groups()[3:]))

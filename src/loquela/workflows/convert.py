@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loquela.files import replace_file
 from loquela.formats.registry import FORMATS, WRITABLE, format_name, read_file
 from loquela.problems import LoquelaError, Problem, UsageError, choose
-from loquela.study.exporting import TIMED_FORMATS, ExportTask
+from loquela.study.exporting import ExportTask
 from loquela.study.outputs import OutputFolder
 from loquela.study.plan import Plan
 from loquela.study.settings import load_settings
@@ -73,7 +73,7 @@ def export(
     folder = OutputFolder(Path(out).expanduser())
     opened.check_output(folder.path)
     plan = Plan(opened, settings, progress or unheard)
-    recordings = plan.inputs(heard=format in TIMED_FORMATS)
+    recordings = plan.inputs(heard=FORMATS[format].timed)
     tasks = [ExportTask(plan.store, inputs, format, _media_name(recording, format)) for recording, inputs in recordings]
     done, found = Conversion(problems=list(plan.problems), backups=folder.backups), {}
     with folder, Workers(settings.jobs, plan.progress) as workers:
@@ -93,7 +93,7 @@ def exported(study: Study, recording: Recording, format: str) -> tuple[bytes, li
     """One recording's file as `export` would write it, and what the format cannot hold."""
     alone = dataclasses.replace(study, recordings=[recording])
     plan = Plan(alone, load_settings(study.root, transcribe=True), unheard)
-    for _, inputs in plan.inputs(heard=format in TIMED_FORMATS):
+    for _, inputs in plan.inputs(heard=FORMATS[format].timed):
         found = ExportTask(plan.store, inputs, format, _media_name(recording, format)).run(lambda _: None)
         if found.data is not None:
             return found.data, found.losses

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loquela.formats.chat.words import read_word, write_word
 from loquela.formats.clock import to_milliseconds
 from loquela.formats.codes import label_of
+from loquela.formats.limits import MAX_BRACKET_DEPTH
 from loquela.transcript import Ending, Kind, Label, Mark, Span, Token, Utterance
 
 _BULLET = r"\x15[^\x15]*\x15|•\d+_\d+-?•|(?<!\S)\d{1,9}_\d{1,9}(?!\S)"
@@ -41,7 +42,6 @@ _WRITTEN_CODES = {label: code for code, label in reversed(_CODES.items())}
 _SCOPED = re.compile(r"(?:=[!?]?|%\w*:?|#)\s*(.*)|[?]|!!?|\^c.*|c", re.DOTALL)
 _ESTIMATED = Mark(Label.CODE, note="time_estimated")
 _TIMES = re.compile(r"(\d{1,12})_(\d{1,12})-?[\x15•]?$")
-MAX_DEPTH = 50
 
 
 def _read_bullet(bullet: str) -> Span | None:
@@ -78,7 +78,7 @@ def read_main_tier(speaker: str, text: str) -> tuple[Utterance, list[str]]:
                 spans.append(span)
             else:
                 faults.append("A time bullet does not end after it starts, and was left out.")
-        elif item[0] == "<" and len(opened) < MAX_DEPTH:
+        elif item[0] == "<" and len(opened) < MAX_BRACKET_DEPTH:
             opened.append(len(tokens))
         elif item[0] == ">" and opened:
             group = opened.pop()

@@ -10,6 +10,7 @@ from loquela.formats.chat.main_tier import read_main_tier
 from loquela.formats.chat.mor import read_gra, read_mor
 from loquela.formats.chat.wor import with_word_times
 from loquela.formats.dates import age_from_headers
+from loquela.formats.limits import MAX_TIERS, check_count, check_speakers
 from loquela.formats.speakers import describe, speakers_of
 from loquela.problems import LoquelaError, Problem
 from loquela.transcript import MASK, Note, Speaker, Transcript, Utterance, parse_age
@@ -31,6 +32,20 @@ def read_chat(text: str) -> Transcript:
     for number, line in _logical_lines(text):
         reader.read(number, line)
     return reader.finish()
+
+
+def is_chat(text: str) -> bool:
+    return bool(re.search(r"^@Begin|^\*\w+:\t", text[:2000], re.MULTILINE))
+
+
+def media_of_chat(text: str) -> str:
+    """The name in the @Media header, without reading the rest."""
+    found = re.search(r"^ *@Media\s?[:\t]([^\n]*)", text, re.MULTILINE | re.IGNORECASE)
+    return _media_name(found[1]) if found else ""
+
+
+def _media_name(header: str) -> str:
+    return header.partition(",")[0].strip(' \t"')
 
 
 def _logical_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -111,7 +126,7 @@ class _Reader:
         elif key == "g":
             self.gems = [value]
         elif key == "bg":
-            self.gems.append(value)
+            self.gems = [*self.gems[-MAX_TIERS:], value]
         elif key == "eg":
             self.gems = [gem for gem in self.gems if gem != value] if value in self.gems else self.gems[:-1]
         if key not in _REBUILT_HEADERS:
@@ -136,6 +151,7 @@ class _Reader:
         """The declared code that `code` spells in any letter case, else itself."""
         if code in self.speakers:
             return code
+        check_speakers(len(self.speakers), self.number)
         return next((known for known in self.speakers if known.casefold() == code.casefold()), code)
 
     def main_tier(self, code: str, text: str) -> None:
@@ -144,7 +160,7 @@ class _Reader:
             if "participants" in self.headers and "+" not in code:
                 self.fault("The speaker is not among the @Participants.")
             self.speakers[code] = describe(code)
-        self.names = _MASKED.findall(text) if "@z:" in text else []
+        self.names = list(dict.fromkeys(_MASKED.findall(text))) if "@z:" in text else []
         utterance, faults = read_main_tier(self.aliases.get(code, code), text)
         for cause in dict.fromkeys(faults):
             self.fault(cause)
@@ -153,6 +169,8 @@ class _Reader:
 
     def dependent_tier(self, utterance: Utterance, name: str, text: str) -> Utterance:
         """The utterance with one more tier. The line itself is carried too, to be written back as it was."""
+        if len(utterance.tiers) == MAX_TIERS:
+            check_count(MAX_TIERS + 1, MAX_TIERS, "tiers under one utterance", _CORRECT, line=self.number)
         for masked in self.names:
             text = re.sub(rf"\b{masked}\b", MASK, text, flags=re.IGNORECASE)
         utterance = replace(utterance, tiers=(*utterance.tiers, (name, text)))
@@ -190,7 +208,7 @@ class _Reader:
             speakers_of(self.utterances, speakers),
             "cha",
             language=self.headers.get("languages", ""),
-            media=self.headers.get("media", "").partition(",")[0].strip(' "'),
+            media=_media_name(self.headers.get("media", "")),
             date=self.headers.get("date", ""),
             notes=tuple(self.notes),
         )

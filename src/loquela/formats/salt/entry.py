@@ -38,7 +38,7 @@ _NONWORD = "vocalization: "
 def read_entry(speaker: str, text: str) -> tuple[Utterance, list[str]]:
     """An utterance, and the faults that were read past."""
     entry = _Entry()
-    text = QUOTED.sub(r"\1", text.replace("’", "'"))
+    text = QUOTED.sub(r"\1", text.replace("’", "'").replace("…", "."))
     for item in _ITEMS.finditer(text):
         match item.lastgroup:
             case "word":

@@ -15,7 +15,7 @@ from loquela.problems import LoquelaError, Problem
 from loquela.transcript import Anchor, Note, Role, Span, Speaker, Transcript, Utterance, format_age, parse_age
 
 _ENTRY = re.compile(r"(\w)(?::\s*|\s+|$)(.*)")
-_ENDED = re.compile(r"[.?!>^~}][\s\"”>]*(?:\[[^\]]*\]\s*)*$")
+_ENDED = re.compile(r"[.?!>^~}…][\s\"”>]*(?:\[[^\]]*\]\s*)*$")
 _ALIAS = re.compile(r"speaker (\w)")
 _TIME = re.compile(r"time:\s*(\S+)( estimated)?", re.IGNORECASE)
 _NO_SLASHES = Note(0, "+", "Morphemes: not marked")
@@ -27,6 +27,13 @@ def read_salt(text: str) -> Transcript:
     for number, line in reader.entries():
         reader.read(number, line)
     return reader.finish()
+
+
+def is_salt(text: str) -> bool:
+    """Whether a text begins with SALT's $ line or, lacking it, goes back and forth between C and E."""
+    starts = [row[:2] for row in text[:5000].split("\n") if row[:1].isalpha()]
+    alternates = {"C ", "E "} <= set(starts) and 5 * (starts.count("C ") + starts.count("E ")) >= 4 * len(starts)
+    return alternates or bool(re.match(r"\s*\$ ?[^\W\d]", text[:2000]))
 
 
 class _Reader:
@@ -57,6 +64,9 @@ class _Reader:
             line = raw.strip()
             if not line:
                 continue
+            label, colon, rest = line.partition(":")
+            if colon and label and label.casefold() == self.labels.get(label[0].upper(), "").casefold():
+                line = f"{label[0]} {rest.strip()}".strip()
             starts = line[0] in "$+-=:;" or self.starts_utterance(line)
             unfinished = parts and not (self.starts_utterance(parts[0]) and _ENDED.search(parts[-1][-200:]))
             if unfinished and not starts and (raw[0].isspace() or self.starts_utterance(parts[0])):
