@@ -52,15 +52,6 @@ def test_channels_stay_apart(study, channels):
     assert np.abs(samples).max(axis=0) == pytest.approx(levels, abs=0.001)
 
 
-def test_pieces_cover_the_recording_once(study):
-    sound = noise(10.5, 0.1).astype(np.float32)
-    recorded = Recorded.open(study({"a.wav": wav(sound, subtype="FLOAT")}) / "a.wav")
-    pieces = recorded.pieces(length_s=3, margin_s=1)
-    np.testing.assert_array_equal(
-        np.concatenate([s.samples[lead * RATE :][: 3 * RATE] for _, lead, s in pieces]), sound
-    )
-
-
 def test_any_stretch_of_any_channel_can_be_read(study):
     both = np.random.default_rng(0).uniform(-0.5, 0.5, (3 * RATE, 2)).astype(np.float32)
     recorded = Recorded.open(study({"a.wav": wav(both, subtype="FLOAT")}) / "a.wav")

@@ -1,5 +1,6 @@
 import pylangacq
 import pytest
+from msgspec.structs import replace
 from samples import chat, said
 
 import loquela
@@ -7,7 +8,7 @@ from loquela import LoquelaError
 from loquela.formats.chat.main_tier import read_main_tier, write_main_tier
 from loquela.formats.chat.reader import read_chat
 from loquela.formats.chat.writer import write_chat
-from loquela.transcript import Affix, Ending, Kind, Label, Role, Span
+from loquela.transcript import Affix, Ending, Kind, Label, Role, Span, Speaker
 
 EVERY_CODE = [
     "&-um <the dog> [/] the dog ran .",
@@ -182,3 +183,21 @@ def test_pylangacq_reads_what_we_write(study):
         ("CHI", ["the", "dogs", "."]),
     ]
     assert peer.utterances()[1].time_marks == (1000, 2000)
+
+
+def test_the_headers_follow_speakers_that_were_edited():
+    lines = [
+        "@Begin",
+        "@Participants:\tMOT Mother",
+        "@ID:\teng|x|Ms Lee|30;||||Mother|||",
+        "@L1 of Ms Lee:\tkor",
+        "@End",
+    ]
+    speakers = (Speaker("Ms Lee", Role.ADULT, title="Teacher"), Speaker("CHI", Role.CHILD, target=True))
+    written = write_chat(replace(read_chat("\n".join(lines)), speakers=speakers, language="eng"))
+    assert written.split("\n")[3:7] == [
+        "@Participants:\tTEA Teacher, CHI Target_Child",
+        "@ID:\teng|x|TEA|30;||||Teacher|||",
+        "@ID:\teng|unnamed|CHI|||||Target_Child|||",
+        "@L1 of TEA:\tkor",
+    ]

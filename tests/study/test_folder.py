@@ -1,3 +1,4 @@
+import os
 import unicodedata
 
 import pandas as pd
@@ -44,6 +45,30 @@ def test_pairing_by_the_media_header_and_by_hand(study):
     }
     folder = study(files | {"recordings.csv": "file,transcript\nB.wav,t\\c.txt"})
     assert pairs(folder) == {"b": "t/c.txt", "tape7": "kim.cha"}
+
+
+def test_copies_do_not_count_a_recording_twice(study):
+    same = ["P1.cha", "P1 (1).cha", "backup/P1.cha", "P2.cha", "P2_b.cha", "P2 - Copy.cha"]
+    files = dict.fromkeys(same, HELLO) | {"P1.wav": SOUND, "P1 - Kopie.cha": "edited", "P2 (2).cha": "another visit"}
+    tables = {"participants.csv": "participant\nP1\nP2", "recordings.csv": "file\nP2.cha\nP2 - Copy.cha"}
+    opened = Study.open(study(files | tables))
+    assert [recording.id for recording in opened.recordings] == ["P1", "P2", "P2 (2)", "P2 - Copy", "P2_b"]
+    assert sorted(problem.file for problem in opened.problems) == ["P1 (1).cha", "P1 - Kopie.cha", "backup/P1.cha"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it makes links and a pipe")
+def test_links_lead_neither_in_circles_nor_to_the_neighbours(study, tmp_path):
+    folder = study({"td/a.cha": HELLO, "../other/b.cha": HELLO, "../disk/c.cha": HELLO})
+    links = {"all": "td", "td/loop": "..", "up": "..", "self.wav": "self.wav", "far": "../disk", "far2": "../disk"}
+    for link, target in links.items():
+        (folder / link).symlink_to(target)
+    os.mkfifo(folder / "pipe.wav")
+    assert list(pairs(folder)) == ["far/c", "self", "td/a"]
+
+
+@pytest.mark.parametrize("name", ["participants.csv.csv", "Participants (1).xlsx", "data/participants.csv"])
+def test_a_table_with_nearly_the_right_name_is_pointed_out(study, name):
+    assert [problem.file for problem in Study.open(study({"a.cha": HELLO, name: "id"})).problems] == [name]
 
 
 def test_two_peoples_files_of_one_name_are_not_paired(study):
@@ -137,7 +162,7 @@ def test_a_prompt_serves_as_the_transcript(measure):
 def test_settings_come_from_the_file_unless_an_option_is_given(analyze):
     files = {
         "a.cha": HELLO,
-        "loquela.toml": 'convention = "SALT"\nno-transcribe = true\nmeasures = "language"\nout = "o"',
+        "Loquela.TOML": 'first = "5"\nconvention = "SALT"\nno-transcribe = true\nmeasures = "language"\nout = "o"',
     }
     analysis = analyze(files)
     assert analysis.folder.name == "o"
@@ -151,7 +176,14 @@ def test_settings_come_from_the_file_unless_an_option_is_given(analyze):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [('conventoin = "salt"', "Did you mean convention"), ('jobs = "two"', "wrong kind"), ("speaker CHI", "line 1")],
+    [
+        ('conventoin = "salt"', "Did you mean convention"),
+        ('jobs = "two"', "jobs has the wrong kind of value. Give a whole number"),
+        ("speaker CHI", "line 1"),
+        ('scheduler = "localhost:1"', "pass --scheduler"),
+        ("measures = " + "[" * 5000, "lists within lists"),
+    ],
+    ids=range(5),
 )
 def test_bad_settings_are_named(analyze, text, message):
     with pytest.raises(loquela.UsageError, match=message):

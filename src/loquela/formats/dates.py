@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from loquela.transcript import DAYS_PER_MONTH
 
@@ -13,6 +14,7 @@ _DAYS_IN_EXCEL = range(10_000, 80_000)
 _EXCEL_EPOCH = date(1899, 12, 30).toordinal()
 
 
+@lru_cache(maxsize=1 << 12)
 def _readings(text: str) -> dict[str, date]:
     """The dates that a text could mean, by the order of its fields."""
     text = _TIME_OF_DAY.sub("", text.strip().lower())
@@ -40,7 +42,7 @@ class Calendar:
     """Reads dates that one person wrote, so that 25/03/2020 settles what 04/03/2020 means."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        proofs = (_readings(text) for text in texts if "." not in text)
+        proofs = (_readings(text) for text in set(texts) if "." not in text)
         orders = {next(iter(readings)) for readings in proofs if len(readings) == 1} & {"dmy", "mdy"}
         self._order = orders.pop() if len(orders) == 1 else ""
 

@@ -11,6 +11,8 @@ from loquela.formats.cells import read_columns
 from loquela.formats.limits import MAX_SHEET_CELLS
 from loquela.problems import LoquelaError, Problem
 
+TABLE_FORMATS = ("csv", "tsv", *workbooks.EXTENSIONS)
+
 
 class Row(Struct):
     line: int

@@ -55,7 +55,8 @@ def _listen(path: Path) -> Quality:
     from loquela.audio.recorded import Recorded
 
     sound = Recorded.open(path)
-    levels = np.concatenate([track_intensity(piece) for _, _, piece in sound.pieces(length_s=60, margin_s=0)])
+    minutes = range(0, max(1, int(np.ceil(sound.duration_s))), 60)
+    levels = np.concatenate([track_intensity(sound.read(start, start + 60)) for start in minutes])
     if not len(sounding := levels[levels > SILENCE_DB]):
         return Quality()
     floor, speech = np.quantile(sounding, [0.05, 0.9]).tolist()

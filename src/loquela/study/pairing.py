@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from loquela.formats.registry import READABLE, is_transcript, media_named_in
 from loquela.formats.tables import Row, first_filled
 from loquela.problems import Problem
+from loquela.study.copies import find_copies
 from loquela.study.discovery import MEDIA_FORMATS, Contents, File
 from loquela.study.roster import Roster
 
@@ -27,13 +28,13 @@ class Bundle:
 
     @property
     def best_media(self) -> File | None:
-        return min(self.media, key=lambda file: MEDIA_FORMATS.index(file.format), default=None)
+        return _richest(self.media, MEDIA_FORMATS)
 
     @property
     def best_transcript(self) -> File | None:
         if chosen := self.cell("transcript"):
             return next((file for file in self.transcripts if _names(chosen, file)), None)
-        return min(self.transcripts, key=lambda file: READABLE.index(file.format), default=None)
+        return _richest(self.transcripts, READABLE)
 
     @property
     def main(self) -> File:
@@ -52,13 +53,18 @@ class Bundle:
         other.transcripts, other.rows = [], []
 
 
+def _richest(files: list[File], formats: list[str]) -> File | None:
+    return files[0] if len(files) == 1 else min(files, key=lambda file: formats.index(file.format), default=None)
+
+
 def _typed(text: str) -> str:
     """A path as someone typed it into a table, in the form in which we compare paths."""
     return str(PurePosixPath(text.replace("\\", "/"))).casefold()
 
 
 def _keys(file: File) -> set[str]:
-    return {str(file.name).casefold(), file.id.casefold(), file.name.name.casefold(), file.name.stem.casefold()}
+    paths = str(file.name).casefold(), file.id.casefold()
+    return {*paths, *(path.rpartition("/")[2] for path in paths)}
 
 
 def _names(text: str, file: File) -> bool:
@@ -88,6 +94,9 @@ def pair(contents: Contents, roster: Roster) -> tuple[list[Bundle], list[Problem
             bundle.transcripts = [file for file in bundle.transcripts if file not in notes]
             passed_over += notes
     bundles = [bundle for bundle in bundles if bundle.media or bundle.best_transcript]
+    copies = find_copies(bundles, roster)
+    problems += copies.values()
+    bundles = [bundle for bundle in bundles if bundle not in copies]
     remedy = "If it is a transcript, list it in recordings.csv or save it in a format that Loquela reads."
     unread = [Problem(str(file.name), None, "The file is not media or a transcript.", remedy) for file in passed_over]
     return sorted(bundles, key=lambda bundle: bundle.main.id), problems + _ambiguous(bundles), _unused(bundles) + unread
@@ -101,12 +110,12 @@ def _apply_table(bundles: list[Bundle], roster: Roster) -> Iterable[Problem]:
                 index[key].append((bundle, file))
 
     def find(text: str, *, transcript: bool = False) -> tuple[Bundle, File] | str:
-        parts = _typed(text).split("/")
+        parts = (typed := _typed(text)).split("/")
         # A path from another computer ends in the path within the study.
-        tails = ["/".join(parts[start:]) for start in range(len(parts) if re.match(r"/|\w:", _typed(text)) else 1)]
+        tails = ["/".join(parts[start:]) for start in range(len(parts) if re.match(r"/|\w:", typed) else 1)]
         found = next(filter(None, map(index.get, tails)), [])
         found = [entry for entry in found if not transcript or entry[1].format in READABLE]
-        exact = [entry for entry in found if _typed(text) in (str(entry[1].name).casefold(), entry[1].id.casefold())]
+        exact = [entry for entry in found if typed in (str(entry[1].name).casefold(), entry[1].id.casefold())]
         found = exact or found
         owners = len({id(bundle) for bundle, _ in found})
         return found[0] if owners == 1 else "is in several folders" if owners else "is not in the study"
@@ -149,7 +158,7 @@ def _tail(bundle: Bundle, *, depth: int) -> tuple[str, ...]:
 
 def _pair_across_folders(bundles: list[Bundle], roster: Roster) -> None:
     """By a stem that is unique, or else by as many folders as make it so: audio/P1/a.wav with text/P1/a.cha."""
-    present = [bundle for bundle in bundles if bundle.media or bundle.transcripts]
+    present = [bundle for bundle in bundles if bundle.media or bundle.transcripts] if all(_lone(bundles)) else []
     for depth in range(1, max((len(bundle.main.name.parts) for bundle in present), default=0) + 1):
         present = [bundle for bundle in present if bundle.media or bundle.transcripts]
         for group in _grouped(present, partial(_tail, depth=depth)).values():

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ FILE_NAME = "loquela.toml"
 NORMS_NAME = "norms.json"
 """Where the workbench keeps a study's norms."""
 MAX_SPEAKERS = 8
+_MOST_CHARACTERS = 20_000
+_KINDS = {"int": "a whole number", "bool": "true or false", "str": "text in quotation marks"}
 
 
 class Settings(msgspec.Struct, frozen=True):
@@ -47,23 +50,40 @@ class Settings(msgspec.Struct, frozen=True):
 
 def load_settings(root: Path, **options: object) -> Settings:
     """The study's settings file, overridden by each option that is not `None`."""
-    path = root / FILE_NAME
-    values = _checked(_read(path), path) if path.is_file() else {}
+    path = _file_in(root)
+    values = _checked(_read(path), path) if path else {}
     values |= _checked({name: value for name, value in options.items() if value is not None}, "")
-    return msgspec.convert(values, Settings)
+    return msgspec.convert(values, Settings, strict=False)
+
+
+def _file_in(root: Path) -> Path | None:
+    with suppress(OSError):
+        return max((path for path in root.iterdir() if path.name.lower() == FILE_NAME and path.is_file()), default=None)
+    return None
 
 
 def _read(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        written = tomllib.loads(read_text(path))
+        written = tomllib.loads(text) if len(text) <= _MOST_CHARACTERS else None
+    except RecursionError:
+        written = None
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{error}.", 'Write each setting as name = "value".', file=path) from error
+        remedy = 'Write each setting as name = "value", with straight quotation marks, and with / in paths.'
+        raise UsageError(f"{error}.", remedy, file=path) from error
+    if written is None:
+        cause = f"The settings have over {_MOST_CHARACTERS:,} characters, or lists within lists."
+        raise UsageError(cause, "Check that it is the right file.", file=path)
     names = [*Settings.__struct_fields__, "no_transcribe"]
     values = {choose(name, names, what="setting", file=path): value for name, value in written.items()}
+    if values.get("scheduler"):  # a study may come from someone else, and a scheduler gets its data and runs code
+        cause = "A study's settings cannot send its work to another computer."
+        raise UsageError(cause, "Remove the scheduler here, and pass --scheduler.", file=path)
     if "no_transcribe" in values:
         refused = values.pop("no_transcribe")
         values["transcribe"] = not refused if isinstance(refused, bool) else refused
-    return values
+    paths = {name: value for name in ("out", "norms") if isinstance(value := values.get(name), str)}
+    return values | {name: str(Path(value).expanduser()) for name, value in paths.items() if value.startswith("~/")}
 
 
 def _checked(values: dict[str, Any], file: object) -> dict[str, Any]:
@@ -74,9 +94,11 @@ def _checked(values: dict[str, Any], file: object) -> dict[str, Any]:
         chosen = _several(values["exclude"], [*FILTERS, "kiss"], "kind of utterance", file)
         values["exclude"] = [name for name in FILTERS if name in chosen or ("kiss" in chosen and name in KISS_FILTERS)]
     try:
-        settings = msgspec.convert(values, Settings)
+        settings = msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
-        raise UsageError(f"A setting has the wrong kind of value: {error}.", "Correct it.", file=file) from error
+        name = str(error).rpartition("$.")[2].strip("`")
+        remedy = next((f"Give {words}." for kind, words in _KINDS.items() if f"Expected `{kind}" in str(error)), "")
+        raise UsageError(f"The setting {name} has the wrong kind of value.", remedy, file=file) from error
     if settings.convention:
         values["convention"] = choose(settings.convention, CONVENTIONS, what="convention", file=file)
     if "morphology" in values:

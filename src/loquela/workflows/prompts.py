@@ -10,8 +10,11 @@ from msgspec import Struct
 from loquela.audio.recorded import Recorded
 from loquela.files import read_text, replace_file
 from loquela.formats.frames import write_frame
+from loquela.formats.limits import check_count
+from loquela.formats.prefixes import without_list_marks
 from loquela.formats.prose import read_prose
-from loquela.formats.tables import read_table
+from loquela.formats.registry import format_name
+from loquela.formats.tables import TABLE_FORMATS, read_table
 from loquela.language import guess_language, language_named
 from loquela.problems import LoquelaError, UsageError
 from loquela.recognition.alignment.lexicon import english_or_refuse
@@ -26,6 +29,7 @@ from loquela.study.study import Study
 from loquela.study.workers import Progress, Workers, unheard
 
 MOST_PROMPTS = 10_000
+_LONGEST_PROMPT = 10_000
 
 
 class _Task(Struct, frozen=True):
@@ -106,16 +110,18 @@ def _listed(prompts: str | PathLike[str] | Sequence[str]) -> tuple[str, ...]:
         file = path = Path(prompts).expanduser()
         if not path.is_file():
             raise UsageError("There is no such file.", "Name a text file with a prompt on each line.", file=path)
-        if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):
+        if format_name(path) in TABLE_FORMATS:
             rows = read_table(path, key="text", name_column=column_name, verbatim=["text"]).rows
             prompts = [row.cells["text"] for row in rows]
         else:
-            prompts = read_text(path).splitlines()
-    distinct = {_words(prompt): prompt.strip() for prompt in reversed(list(dict.fromkeys(prompts)))}
+            prompts = without_list_marks([line.strip() for line in read_text(path).splitlines() if line.strip()])
+    typed, remedy = list(dict.fromkeys(prompts)), "List what the speakers were asked to say, one prompt on each line."
+    check_count(len(typed), MOST_PROMPTS, "prompts", remedy, file=file)
+    check_count(max(map(len, typed), default=0), _LONGEST_PROMPT, "characters in a prompt", remedy, file=file)
+    distinct = {_words(prompt): prompt.strip() for prompt in reversed(typed)}
     distinct.pop("", None)
-    if not 0 < len(distinct) <= MOST_PROMPTS:
-        cause = f"There are more than {MOST_PROMPTS:,} prompts." if distinct else "There are no prompts."
-        raise LoquelaError(cause, "List what the speakers were asked to say, one prompt on each line.", file=file)
+    if not distinct:
+        raise LoquelaError("There are no prompts.", remedy, file=file)
     return tuple(reversed(distinct.values()))
 
 

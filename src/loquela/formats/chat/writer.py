@@ -5,12 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import count
 
+from msgspec.structs import replace
+
 from loquela.formats.chat.main_tier import terminator_of, write_bullet, write_main_tier
 from loquela.formats.chat.mor_writer import morphology_tiers
 from loquela.formats.chat.reader import ALIAS, read_chat
 from loquela.formats.chat.words import write_word
 from loquela.formats.speakers import sex_of
-from loquela.transcript import Role, Speaker, Transcript, Utterance, format_age
+from loquela.transcript import Note, Role, Speaker, Transcript, Utterance, format_age
 
 _TITLES = {
     (Role.CHILD, True): "Target_Child",
@@ -20,6 +22,7 @@ _TITLES = {
     (None, True): "Participant",
     (None, False): "Speaker",
 }
+_OF_SPEAKER = re.compile(r"(@(?:Birth|Birthplace|L1) of )(.+)", re.IGNORECASE)
 _GEMS = ("@g", "@bg", "@eg")
 _FIRST_HEADERS = ("@pid", "@window", "@font", "@color words")
 
@@ -39,16 +42,21 @@ def _write(transcript: Transcript, *, regemmed: bool) -> str:
     codes = _codes(transcript.speakers, keep=own)
     before: dict[int, list[str]] = defaultdict(list)
     lines = ["@UTF8"]
-    for note in transcript.notes:
+    titles = {
+        speaker.id: speaker.title if own and speaker.title else _TITLES[speaker.role, speaker.target]
+        for speaker in transcript.speakers
+    }
+    for note in _about_speakers(transcript, codes, titles):
         if regemmed and note.name.lower() in _GEMS:
             continue
-        line = f"{note.name}:\t{note.text}".removesuffix(":\t") if own else f"@Comment:\t{note.text}"
+        header = note.name.startswith("@")
+        line = f"{note.name}:\t{note.text}".removesuffix(":\t") if header else f"@Comment:\t{note.text}"
         if note.name.lower() in _FIRST_HEADERS:
             lines.append(line)
-        elif note.name.lower() != "@languages" and (own or note.name == "="):
+        elif note.name.lower() != "@languages" and (header or note.name == "="):
             before[note.before].append(line)
     lines += ["@Begin", f"@Languages:\t{transcript.language or 'und'}"]
-    lines += _participants(transcript, codes)
+    lines.append(_participants(transcript.speakers, codes, titles))
     lines += before.pop(0, [])
     lines += [f"@Comment:\t{ALIAS.format(code=code, id=id)}" for id, code in codes.items() if code != id]
     activity = ""
@@ -75,26 +83,39 @@ def _codes(speakers: tuple[Speaker, ...], *, keep: bool) -> dict[str, str]:
     return codes
 
 
-def _participants(transcript: Transcript, codes: dict[str, str]) -> Iterator[str]:
-    own = transcript.format == "cha"
-    titles = {
-        speaker.id: speaker.title if own and speaker.title else _TITLES[speaker.role, speaker.target]
-        for speaker in transcript.speakers
-    }
-    yield "@Participants:\t" + ", ".join(
+def _participants(speakers: tuple[Speaker, ...], codes: dict[str, str], titles: dict[str, str]) -> str:
+    return "@Participants:\t" + ", ".join(
         " ".join(filter(None, (codes[speaker.id], re.sub(r"[\s,]+", "_", speaker.name), titles[speaker.id])))
-        for speaker in transcript.speakers
+        for speaker in speakers
     )
-    if any(note.name.lower() == "@id" for note in transcript.notes):
-        return
-    for speaker in transcript.speakers:
-        age = "" if speaker.age_months is None else format_age(speaker.age_months, days=True)
-        sex = sex_of(speaker.sex)
-        fields = (transcript.language or "und", "unnamed", codes[speaker.id], age, sex, speaker.group.replace("|", "/"))
-        yield f"@ID:\t{'|'.join(fields)}||{titles[speaker.id]}|||"
-    if transcript.media and not own:
+
+
+def _about_speakers(transcript: Transcript, codes: dict[str, str], titles: dict[str, str]) -> list[Note]:
+    """The notes, with an @ID for every speaker that agrees with @Participants, whatever was edited since."""
+    notes, place, described = list(transcript.notes), 0, set()
+    ids = {code.casefold(): id for id, code in codes.items()} | {id.casefold(): id for id in codes}
+    for index, note in enumerate(notes):
+        fields = note.text.split("|")
+        if note.name.lower() == "@id" and fields[2:] and (id := ids.get(fields[2].strip().casefold())):
+            fields += [""] * (8 - len(fields))
+            fields[2], fields[7] = codes[id], titles[id]
+            notes[index], place = replace(note, text="|".join(fields)), index + 1
+            described.add(id)
+        elif (found := _OF_SPEAKER.fullmatch(note.name)) and found[2] in codes:
+            notes[index] = replace(note, name=found[1] + codes[found[2]])
+    missing = [speaker for speaker in transcript.speakers if speaker.id not in described]
+    before = notes[place - 1].before if place else 0
+    notes[place:place] = [Note(before, "@ID", _id(s, transcript.language, codes[s.id], titles[s.id])) for s in missing]
+    if transcript.media and transcript.format != "cha":
         linked = any(utterance.span for utterance in transcript.utterances)
-        yield f"@Media:\t{transcript.media}, audio{'' if linked else ', unlinked'}"
+        notes.insert(len(missing), Note(0, "@Media", f"{transcript.media}, audio{'' if linked else ', unlinked'}"))
+    return notes
+
+
+def _id(speaker: Speaker, language: str, code: str, title: str) -> str:
+    age = "" if speaker.age_months is None else format_age(speaker.age_months, days=True)
+    fields = (language or "und", "unnamed", code, age, sex_of(speaker.sex), speaker.group.replace("|", "/"))
+    return f"{'|'.join(fields)}||{title}|||"
 
 
 def _utterance(code: str, utterance: Utterance) -> Iterator[str]:
