@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from loquela.audio.sound import Floats
 from loquela.recognition.speakers.hearing import WINDOW, Heard, runs
 from loquela.recognition.speakers.voiceprint import COORDINATES, STEP_S, TIMBRE
-
-Indices = NDArray[np.intp]
+from loquela.stats.arrays import Indices
 
 _LONGEST = 6
 _CHANGE_COST, _PAUSE_COST, _FLOW_COST = 1.0, 0.5, 5.0

@@ -7,7 +7,8 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from loquela.audio.sound import Floats
-from loquela.recognition.speakers.blocks import Blocks, Indices, best_path
+from loquela.recognition.speakers.blocks import Blocks, best_path
+from loquela.stats.arrays import Indices
 
 MOST_SPEAKERS = 8
 SAME_VOICE = 0.65

@@ -18,7 +18,7 @@ _OWN_SPREAD, _SHARED_SPREAD = 1.2, 0.9
 """How a voice's log odds stray from the typical: by itself, and together with all others in its room."""
 _BRIEF_S = 1.0
 _SURE = 0.85
-_MIXED = 0.2
+_SUSTAINED = 0.25
 
 _CHILDREN = frozenset("chi child c kind enfant 아동".split())
 _PARTICIPANTS = _CHILDREN | {"par", "participant", "patient"}
@@ -28,6 +28,8 @@ _EITHER = "A voice could be a child's or an adult's."
 _NOT_APART = "The child's voice could not be told from an adult's throughout."
 _NO_CHILD = "The participant is a child, but the voice to be measured sounds like an adult's."
 _NO_ADULT = "The participant is an adult, but a voice sounds like a child's."
+_ONLY_BITS = "The child's voice is heard only in short bits, which an adult's high voice can pass for."
+_TODDLER = "The child is under four, and the voices of such young children are not reliably told from adults'."
 _EXAMINER = "The only voice heard is the examiner's."
 
 
@@ -38,12 +40,19 @@ class Voice:
     seconds: float
     child_odds: float
     coordinates: Floats
-    adult_share: float = 0.0
-    """Of its time, in stretches that by themselves are clearly an adult's."""
+    mixed: bool = False
+    """Whether a good part of it sounds like an adult's."""
+    sustained_share: float = 1.0
+    """Of its time, in stretches that are longer than an "mm" or a "yeah"."""
 
 
 def name_speakers(
-    voices: Sequence[Voice], onsets: Sequence[int], known: Mapping[str, Floats], participant: Role | None
+    voices: Sequence[Voice],
+    onsets: Sequence[int],
+    known: Mapping[str, Floats],
+    participant: Role | None,
+    *,
+    toddler: bool = False,
 ) -> tuple[Speaker, ...]:
     """`onsets` says when each first speaks, and `participant` what their age makes the person studied."""
     given = _with_known(voices, known)
@@ -70,7 +79,13 @@ def name_speakers(
         womanlike = roles[place] is Role.CHILD and not participant and voices[place].child_odds < _HIGH_WOMAN_ODDS
         if childlike or womanlike or 1 - _SURE < chances[place] < _SURE:
             return _EITHER
-        return _NOT_APART if roles[place] is Role.CHILD and voices[place].adult_share > _MIXED else ""
+        if roles[place] is not Role.CHILD:
+            return ""
+        if voices[place].mixed:
+            return _NOT_APART
+        if alone:
+            return ""
+        return _TODDLER if toddler else _ONLY_BITS * (voices[place].sustained_share < _SUSTAINED)
 
     names = _completed(given, roles, onsets)
     return tuple(Speaker(name, roles[place], targets[place], doubt=doubt(place)) for place, name in enumerate(names))

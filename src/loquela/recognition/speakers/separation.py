@@ -10,16 +10,21 @@ from loquela.audio.recorded import Recorded
 from loquela.audio.sound import Floats
 from loquela.memory import Memory
 from loquela.problems import LoquelaError
-from loquela.recognition.speakers.blocks import Blocks, Indices
+from loquela.recognition.speakers.blocks import Blocks
 from loquela.recognition.speakers.channels import balance
 from loquela.recognition.speakers.clustering import MOST_SPEAKERS, cluster, fits, segments, unit
 from loquela.recognition.speakers.hearing import Heard, hear, runs
 from loquela.recognition.speakers.roles import Voice, name_speakers
 from loquela.recognition.speakers.voiceprint import COORDINATES, STEP_S
+from loquela.stats.arrays import Indices
 from loquela.transcript import Role, Span, Speaker, Transcript
 
 _OVERLAP = 0.5
 _CLEAR_S, _CLEARLY_ADULT = 0.6, -1.0
+_MIXED = 0.2
+_SUSTAINED_S = 1.2
+_HIDDEN_S, _HIDDEN_ODDS = 3.0, 2.0
+"""A part of a lone child's voice that is this long, and so much less childlike than the rest, may be an adult."""
 _LEAST_MARKED_S = 0.5
 
 
@@ -33,6 +38,8 @@ class Hints(Struct, frozen=True):
     """Voices that may be in it, from `voice_of` another recording: examiners."""
     participant: Role | None = None
     """What the participant's age makes them."""
+    toddler: bool = False
+    """Whether they are younger than the children whom the network can be trusted with."""
 
 
 @dataclass(frozen=True)
@@ -50,20 +57,32 @@ def separate(heard: Heard, hints: Hints) -> Turns:
     active = np.zeros((len(heard.speech), labels.max() + 1), np.float32)
     for start, stop, label in zip(blocks.starts, blocks.stops, labels, strict=True):
         active[start:stop, label] = 1
-    seconds = blocks.seconds_of(labels)
-    odds = blocks.totals(labels, np.clip(blocks.child_odds, -6, 6)) / (seconds + 1e-9)
-    sums = active.T @ heard.voices[:, COORDINATES]
+    seconds, odds = blocks.seconds_of(labels), _child_odds(blocks, labels)
+    mixed = _adult_seconds(blocks, labels) > _MIXED * seconds
+    mixed |= len(seconds) == 1 and not hints.count and _may_hide_an_adult(blocks)
     names = [*hints.marked, *[""] * len(seconds)]
-    described = (
-        seconds.tolist(),
-        odds.tolist(),
-        unit(sums),
-        (_adult_seconds(blocks, labels) / (seconds + 1e-9)).tolist(),
-    )
+    coordinates = unit(active.T @ heard.voices[:, COORDINATES])
+    described = seconds.tolist(), odds.tolist(), coordinates, mixed.tolist(), map(_sustained_share, active.T)
     voices = [Voice(*values) for values in zip(names, *described, strict=False)]
     if len(voices) > 1:
         _add_overlap(active, heard, blocks, fits(blocks, labels))
-    return Turns(name_speakers(voices, active.argmax(axis=0).tolist(), hints.known, hints.participant), active)
+    onsets = active.argmax(axis=0).tolist()
+    return Turns(name_speakers(voices, onsets, hints.known, hints.participant, toddler=hints.toddler), active)
+
+
+def _child_odds(blocks: Blocks, labels: Indices) -> Floats:
+    return blocks.totals(labels, np.clip(blocks.child_odds, -6, 6)) / (blocks.seconds_of(labels) + 1e-9)
+
+
+def _sustained_share(active: Floats) -> float:
+    seconds = STEP_S * np.diff(runs(active > 0)).ravel()
+    return float(seconds[seconds >= _SUSTAINED_S].sum() / max(seconds.sum(), STEP_S))
+
+
+def _may_hide_an_adult(blocks: Blocks) -> bool:
+    """Whether one voice, if it has to be two, falls into a more and a less childlike."""
+    halves = cluster(blocks, 2, np.full(len(blocks.starts), -1))
+    return bool(blocks.seconds_of(halves).min() >= _HIDDEN_S and np.ptp(_child_odds(blocks, halves)) >= _HIDDEN_ODDS)
 
 
 def _adult_seconds(blocks: Blocks, labels: Indices) -> Floats:

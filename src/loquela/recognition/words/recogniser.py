@@ -1,6 +1,7 @@
 """Whisper on CTranslate2: from up to 30 s of sound to words with times and confidences."""
 
 import math
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -22,6 +23,9 @@ _MOST_TOKENS = 448
 _BEAMS = 5
 _TOKENS_PER_S = 14
 """Above the fastest speech, in Korean too. It cuts a decoder's loop short."""
+_DIGIT = re.compile("[0-9]")
+_SPELT_OUT = ("en", "de", "fr")
+"""Here Whisper may write no digits: "5247" would count as one word, whatever was said. In Korean that loses words."""
 _UNSPACED = ("zh", "ja", "th", "lo", "my", "yue")
 
 
@@ -51,6 +55,8 @@ class Recogniser:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._features = FeatureExtractor(self._model.n_mels)
         self._end = self._id("endoftext")
+        vocabulary = self._tokenizer.get_vocab(with_added_tokens=False)
+        self._digits = sorted(id for text, id in vocabulary.items() if id < self._end and _DIGIT.search(text))
 
     def _id(self, special: str) -> Any:
         return self._tokenizer.token_to_id(f"<|{special}|>")
@@ -82,7 +88,11 @@ class Recogniser:
         # CTranslate2 writes at most half of max_length, and counts the prompt within the whole.
         length = max(2 * most, most + len(before))
         results = self._model.generate(
-            encoded.states, [before] * len(encoded.durations_s), beam_size=_BEAMS, max_length=length
+            encoded.states,
+            [before] * len(encoded.durations_s),
+            beam_size=_BEAMS,
+            max_length=length,
+            suppress_tokens=[-1, *self._digits * (language in _SPELT_OUT)],  # -1 stands for the model's own list
         )
         written = [result.sequences_ids[0] for result in results]
         texts = [[token for token in tokens if token < self._end] for tokens in written]

@@ -27,7 +27,7 @@ from loquela.transcript import Role, Transcript, parse_age
 _ORIGINS = "draft origin"
 _WORTH_A_FORECAST_S = 120
 _UNPAIRED_NAMED = 5
-_OLDEST_CHILD_MONTHS, _YOUNGEST_ADULT_MONTHS = 12 * 11, 12 * 18
+_OLDEST_TODDLER_MONTHS, _OLDEST_CHILD_MONTHS, _YOUNGEST_ADULT_MONTHS = 12 * 4, 12 * 11, 12 * 18
 
 
 @dataclass
@@ -127,7 +127,7 @@ def _tasks(study: Study, settings: Settings, bare: list[Recording], result: Draf
             marked = digest([(e.media.content, e.speaker, e.span, e.everywhere) for e in examples]) if examples else ""
             language = language_named(study.language_of(recording) or settings.language)
             code = language.code if language else ""
-            origin = Origin(media.content, named, code, settings.speakers, marked, _role(study, recording))
+            origin = Origin(media.content, named, code, settings.speakers, marked, *_by_age(study, recording))
             origin = origin.over(before := origins.get(recording.id, origin))
             if recording.id in study.saved.works and origin == before:
                 result.kept.append(recording.id)
@@ -144,15 +144,15 @@ def _marks_for(recording: Recording, marks: list[Marked]) -> list[Marked]:
     return [mark for mark in marks if mark.recording.id == recording.id or mark.everywhere]
 
 
-def _role(study: Study, recording: Recording) -> Role | None:
-    """What the participant's voice should be by their age. A teenager's may be either."""
+def _by_age(study: Study, recording: Recording) -> tuple[Role | None, bool]:
+    """What the participant's voice should be, and whether they are a toddler. A teenager's may be either."""
     person = study.roster.people.get(study.participant_of(recording, next(iter(recording.rows), None)) or "")
     for rows in (recording.rows, [person]):
         for column, unit in (("age_months", 1), ("age", 12)):
             if (months := parse_age(first_filled(rows, column), bare_months=unit)) is not None:
                 adult = Role.ADULT if months >= _YOUNGEST_ADULT_MONTHS else None
-                return Role.CHILD if months < _OLDEST_CHILD_MONTHS else adult
-    return None
+                return Role.CHILD if months < _OLDEST_CHILD_MONTHS else adult, months < _OLDEST_TODDLER_MONTHS
+    return None, False
 
 
 def _get_models(model: Model) -> Problem | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import Floats
@@ -26,11 +27,12 @@ class Origin(Struct, frozen=True):
     marks: str = ""
     """A hash of the marked voices."""
     participant: Role | None = None
+    toddler: bool = False
 
     def over(self, before: "Origin") -> "Origin":
         """These wishes, with the earlier ones for options that are not given now."""
         model, language = self.model or before.model, self.language or before.language
-        return Origin(self.media, model, language, self.speakers or before.speakers, self.marks, self.participant)
+        return replace(self, model=model, language=language, speakers=self.speakers or before.speakers)
 
 
 class Example(Struct, frozen=True):
@@ -88,7 +90,7 @@ class DraftTask(Struct, frozen=True):
             Recorded.open(self.media.path),
             self.model,
             language=self.origin.language,
-            hints=Hints(self.origin.speakers, marked, known, self.origin.participant),
+            hints=Hints(self.origin.speakers, marked, known, self.origin.participant, self.origin.toddler),
             memory=CachedMemory(self.store, self.media.content),
             threads=self.threads,
             advance=advance,
