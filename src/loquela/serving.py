@@ -1,4 +1,4 @@
-"""What the two web apps share: starting a server, security headers and a limit on the size of requests."""
+"""What the two web apps share: starting a server, JSON, security headers and a limit on the size of requests."""
 
 import errno
 import ipaddress
@@ -7,14 +7,17 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from typing import Self
+from typing import Self, TypeVar
 
+import msgspec
 import uvicorn
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from loquela.problems import LoquelaError, UsageError
+
+T = TypeVar("T")
 
 LOOPBACK = "127.0.0.1"
 HEADERS = {
@@ -27,6 +30,18 @@ HEADERS = {
     "cross-origin-resource-policy": "same-origin",
     "cache-control": "no-store",
 }
+
+
+def json_response(value: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def decoded(body: bytes, type: type[T]) -> T:
+    """A request's JSON."""
+    try:
+        return msgspec.json.decode(body, type=type)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise LoquelaError(f"The request cannot be used: {error}.") from error
 
 
 class Guard:
@@ -53,14 +68,14 @@ class Guard:
 
         await (self._refusal(scope) or self.app)(scope, receive, send_with_headers)
 
-    def _refusal(self, scope: Scope) -> JSONResponse | None:
+    def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         limit = self.max_bytes(scope["path"]) if callable(self.max_bytes) else self.max_bytes
         # The HTTP parser holds a body to its declared length, so refusing bodies without one makes the limit whole.
         if "transfer-encoding" in headers:
-            return JSONResponse({"detail": "The request must state its length."}, 411)
+            return json_response({"detail": "The request must state its length."}, 411)
         if int(headers.get("content-length", 0)) > limit:
-            return JSONResponse({"detail": f"The request is larger than the limit of {limit:,} bytes."}, 413)
+            return json_response({"detail": f"The request is larger than the limit of {limit:,} bytes."}, 413)
         return None
 
 

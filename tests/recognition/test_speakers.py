@@ -117,6 +117,19 @@ def test_roles_and_doubts(odds, participant, names, doubted):
     assert ([s.id for s in speakers], any(s.doubt for s in speakers)) == (names, doubted)
 
 
+def test_a_child_who_is_heard_only_in_short_bits_beside_an_adult_is_doubted():
+    samples, _ = alternating(turns("EXA"), [turn[: round(0.9 * RATE)] for turn in turns("CHI")])
+    assert [s.role for s in separate(hear(recorded(samples)), Hints()).speakers if "bits" in s.doubt] == [Role.CHILD]
+
+
+def test_a_lone_childs_voice_with_a_less_childlike_part_is_doubted_unless_it_is_said_to_be_one():
+    samples, times = joined(turns("CHI"))
+    heard = hear(recorded(samples))
+    for rows in (heard.voices[heard.steps(Span(*each))] for each in times[::3]):
+        rows[:, 1] = 0  # even odds of a child, in the same voice
+    assert [bool(s.doubt) for count in (None, 1) for s in separate(heard, Hints(count)).speakers] == [True, False]
+
+
 def test_of_two_adults_the_one_who_is_not_the_examiner_is_the_target():
     voices = [Voice("INV", 30, -4, np.ones(2)), Voice("", 30, -4, np.ones(2))]
     assert [speaker.target for speaker in name_speakers(voices, [0, 1], {}, None)] == [False, True]

@@ -9,8 +9,9 @@ import loquela
 from loquela.audio.sound import RATE
 from loquela.recognition.words import transcription
 from loquela.recognition.words.recogniser import Recogniser
-from loquela.study.database import Database, read_saved
+from loquela.study.database import Choices, Database, Document, read_saved
 from loquela.study.drafting import run
+from loquela.transcript import Span, Transcript
 
 OPTIONS = {"model": "tiny", "language": "en", "jobs": 1}
 CHAT = "@Begin\n@Participants:\tCHI Target_Child\n*CHI:\tthe dog ran .\n@End\n"
@@ -63,6 +64,26 @@ def test_what_a_person_has_touched_is_never_drafted_again(study):
     study({"a.wav": talk("S02")})
     assert loquela.transcribe(root, speakers=1).drafts == {}
     assert read_saved(root).works["a"].revision.id == mine.revision.id
+
+
+def test_a_recording_in_which_only_sound_was_silenced_is_still_drafted(study):
+    root, choices = study({"a.wav": talk()}), Choices(masks=(Span(1, 2),))
+    with Database(root) as database:
+        database.commit("a", Document(Transcript((), ()), (), choices), after=None, author="someone", summary="")
+    assert list(loquela.transcribe(root, **OPTIONS).drafts) == ["a"]
+    assert read_saved(root).works["a"].choices == choices
+
+
+def test_a_toddler_is_not_measured_until_someone_has_listened(study):
+    root = study({"a.wav": talk(), "participants.csv": "participant,age\na,2;6\n"})
+    assert loquela.transcribe(root, **OPTIONS).speakers.doubt.str.contains("under four").any()
+
+
+def test_a_cluster_gives_the_local_drafts(study, cluster):
+    root = study({f"{copy}/{name}.wav": talk(name) for copy in "ab" for name in ("S01", "S02")} | {"a/bad.wav": "no"})
+    spread = loquela.transcribe(root / "a", **OPTIONS, scheduler=cluster[0])
+    assert spread.drafts == loquela.transcribe(root / "b", **OPTIONS).drafts
+    assert list(read_saved(root / "a").works) == ["S01", "S02"] and spread.problems[0].file == "bad.wav"
 
 
 def test_an_interrupted_recording_goes_on_where_it_was(study, readings, monkeypatch):

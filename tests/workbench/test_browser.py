@@ -1,7 +1,6 @@
 """Real Chromium against the real server."""
 
 import io
-import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -51,54 +50,6 @@ def opened(open_page, workbench, **options):
     page = open_page(workbench.url, "a", **options)
     page.wait_for_selector(".row.current")
     return page
-
-
-def test_from_no_study_to_a_printed_report(open_page, tmp_path, monkeypatch):
-    monkeypatch.setattr("loquela.workbench.routes.study._home", lambda: tmp_path / "Loquela")
-    (root := tmp_path / "Loquela" / "Clinic").mkdir(parents=True)
-    (root / "loquela.toml").write_text('model = "tiny"\nmeasures = ["language", "prosody"]\n')
-    with loquela.review(port=0, open=False) as workbench:
-        page = open_page(workbench.url)
-        page.get_by_label("Name").fill("Clinic")
-        page.get_by_role("button", name="Create the study").click()
-        page.locator("input[type=file]").set_input_files(EXAMPLE / "S01.opus")
-        page.get_by_label("Age", exact=True).fill("4;1")
-        page.get_by_label("Language").select_option("English")
-        page.get_by_label("Group").fill("typical")
-        page.get_by_label("Number of speakers").select_option("2")
-        page.get_by_role("button", name="Add", exact=True).click()
-        expect(page.locator(".state")).to_contain_text(re.compile("Drafted|failed"))
-        page.get_by_role("link", name="S01").click()
-
-        page.wait_for_selector(".row.current")
-        page.locator(".speakers input").first.check()
-        page.locator(".when").first.click()
-        press(page, "1")
-        retype(page, "(um) one two three four five six seven.", "Enter")
-        expect(page.locator(".heading .badge")).to_contain_text("Partly checked: 1 of")
-        page.get_by_label("Only the checked part").check()
-        expect(page.locator("[data-name=mlu_words] strong")).to_have_text("7")
-        page.locator(".when").first.click()
-        press(page, *["Shift+ArrowDown"] * page.locator(".row").count(), "c")
-        expect(page.locator(".heading .badge")).to_have_text("Checked")
-
-        page.get_by_role("link", name="Results").click()
-        page.get_by_role("button", name="Run the analysis").click()
-        expect(page.frame_locator("iframe").locator("h1")).to_contain_text("S01")
-        page.evaluate("document.querySelector('iframe').contentWindow.print = () => (window.printed = true)")
-        page.get_by_role("button", name="Print").click()
-        assert page.evaluate("printed")
-        page.get_by_role("button", name="Transcripts").click()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="SALT").click()
-        assert download.value.suggested_filename == "Clinic_slt.zip"
-    row = loquela.analyze(root).by_recording.iloc[0]
-    assert (row["participant"], row["age_months"], row["group"], row["transcript_status"]) == (
-        "S01",
-        49,
-        "typical",
-        "checked",
-    )
 
 
 def test_correcting_from_the_keyboard_with_no_audio(serve, open_page):

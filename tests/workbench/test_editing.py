@@ -173,6 +173,13 @@ def test_speakers_are_swapped_renamed_and_chosen():
     assert after.choices.target == "PAR"
 
 
+def test_a_renamed_speaker_keeps_their_chat_headers():
+    headers = "@ID:\teng|x|CHI|||||Target_Child|||\n@Birth of CHI:\t01-JAN-2020\n@Date:\t01-JAN-2024\n"
+    before = read_chat(f"@Begin\n@Participants:\tCHI Target_Child\n{headers}*CHI:\thi .\n@End\n")
+    written = write_chat(apply(Document.of(before, Choices()), speakers.RenameSpeaker("CHI", "KID")).transcript)
+    assert "CHI" not in written and read_chat(written).speaker("KID").age_months == pytest.approx(48, abs=0.1)
+
+
 def test_a_later_pitch_edit_takes_the_place_of_an_earlier_one():
     edits = annotating.SetPitch(10, [100] * 6), annotating.SetPitch(12, [0, 0]), annotating.SetPitch(15, [0], True)
     after = apply(document("CHI: a ."), *edits)

@@ -39,6 +39,25 @@ def test_a_pitch_edit_is_hummed_and_measured(serve, tab):
     assert cents(loquela.analyze(workbench.root, measures="prosody").by_recording["f0_median_hz"][0], 400) < 10
 
 
+@pytest.mark.parametrize("before", [{}, {"a.cha": chat("CHI: ah . 0-3")}])
+def test_work_on_the_sound_alone_follows_a_new_transcript_file(serve, tab, before):
+    workbench = serve({"a.wav": wav(vowel(200, 3))} | before)
+    page = tab(workbench.url)
+    page.do("pitch", frame=0, hz=[400] * 300)
+    page.do("silence", span=[2.5, 2.8])
+    for text in ("ah oh", "ah oh ee"):
+        (workbench.root / "a.cha").write_text(chat(f"CHI: {text} . 0-3"))
+        assert not page.http.get("api/study").json()["recordings"][0]["outdated"]
+        assert page.texts == [f"CHI: {text} ."] and not page.view["outdated"] and page.view["masks"] == [[2.5, 2.8]]
+        analysis = loquela.analyze(workbench.root, measures="language,prosody")
+        assert analysis.by_recording[["word_tokens", "f0_median_hz"]].iloc[0].tolist() == [len(text.split()), 400]
+        assert not analysis.problems.cause.str.contains("has changed").any()
+        page.do("pitch", frame=0, hz=[400 + len(text)])
+    page.do("retype", key=page.key(0), text="mine .")
+    (workbench.root / "a.cha").write_text(chat("CHI: theirs . 0-3"))
+    assert page.texts == ["CHI: mine ."] and page.view["outdated"]
+
+
 def test_a_broken_recording_says_so_and_its_transcript_still_opens(serve, tab):
     page = tab(serve({"a.mp3": b"no sound", "a.cha": chat("CHI: hi .")}).url)
     assert "not audio" in page.http.get(f"{page.path}/sound").text

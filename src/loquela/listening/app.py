@@ -22,7 +22,8 @@ from loquela.listening.limits import Limit
 from loquela.panels.database import sound_path
 from loquela.panels.oversight import Oversight
 from loquela.panels.visits import Arrival, Refused, Reply, Visits
-from loquela.serving import HEADERS, Guard
+from loquela.problems import LoquelaError
+from loquela.serving import HEADERS, Guard, decoded, json_response
 
 MAX_REQUEST_BYTES = 64 * 1024
 _STATIC = Path(__file__).with_name("static")
@@ -46,15 +47,11 @@ class _Verdict(msgspec.Struct, forbid_unknown_fields=True):
     verdict: Literal["", "keep", "exclude"]
 
 
-def _json(value: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(value), status, media_type="application/json")
-
-
 async def _body(request: Request, kind: type[Body]) -> Body:
     try:
-        return msgspec.json.decode(await request.body(), type=kind)
-    except (msgspec.DecodeError, UnicodeError, ClientDisconnect) as error:
-        raise Refused(422, f"The request is malformed: {error}") from error
+        return decoded(await request.body(), kind)
+    except (LoquelaError, ClientDisconnect) as error:
+        raise Refused(422, str(error)) from error
 
 
 def _bearer(request: Request) -> str:
@@ -88,12 +85,12 @@ def make_app(visits: Visits) -> ASGIApp:
 
     @app.exception_handler(Refused)
     async def refused(_: Request, error: Refused) -> Response:
-        return _json({"detail": error.reason}, error.status)
+        return json_response({"detail": error.reason}, error.status)
 
     @app.exception_handler(sqlite3.OperationalError)
     async def unwritable(_: Request, error: sqlite3.OperationalError) -> Response:
         logging.getLogger("uvicorn.error").error("The database failed, and listeners are waiting: %s", error)
-        return _json({"detail": "The answer cannot be stored now."}, 503)
+        return json_response({"detail": "The answer cannot be stored now."}, 503)
 
     _listener_routes(app, visits, by_address)
     _owner_routes(app, Oversight(visits), by_address)
@@ -132,7 +129,7 @@ def _listener_routes(app: FastAPI, visits: Visits, by_address: Limit) -> None:
     async def answer(request: Request) -> Response:
         step = visits.answer(token(request), await _body(request, Reply))
         await flusher.wait()
-        return _json(step)
+        return json_response(step)
 
     @app.get(base + "/sound/{position:int}/{part:int}")
     async def sound(request: Request) -> Response:
@@ -140,17 +137,17 @@ def _listener_routes(app: FastAPI, visits: Visits, by_address: Limit) -> None:
 
     @app.get(base + "/step")
     async def step(request: Request) -> Response:
-        return _json(visits.current(token(request)))
+        return json_response(visits.current(token(request)))
 
     @app.post(base + "/join")
     async def join(request: Request) -> Response:
         arrivals.take(_address(request))
-        return _json(visits.join(token(request), await _body(request, Arrival)))
+        return json_response(visits.join(token(request), await _body(request, Arrival)))
 
     @app.get(base + "/study")
     async def about(request: Request) -> Response:
         by_address.take(_address(request))
-        return _json(study)
+        return json_response(study)
 
     @app.get(base + "/")
     async def page(request: Request) -> Response:
@@ -173,7 +170,7 @@ def _owner_routes(app: FastAPI, oversight: Oversight, by_address: Limit) -> None
     @app.get("/owner/overview")
     async def overview(request: Request) -> Response:
         allow(request)
-        return _json(oversight.overview())
+        return json_response(oversight.overview())
 
     @app.get("/owner/sound/{clip}/{part:int}")
     async def sound(request: Request) -> Response:
@@ -188,17 +185,17 @@ def _owner_routes(app: FastAPI, oversight: Oversight, by_address: Limit) -> None
         allow(request)
         decision = await _body(request, _Decision)
         oversight.decide(decision.clip, decision.approved)
-        return _json({})
+        return json_response({})
 
     @app.post("/owner/open")
     async def set_open(request: Request) -> Response:
         allow(request)
         oversight.set_open(await _body(request, bool))
-        return _json(oversight.overview())
+        return json_response(oversight.overview())
 
     @app.post("/owner/verdict")
     async def judge(request: Request) -> Response:
         allow(request)
         verdict = await _body(request, _Verdict)
         oversight.judge(verdict.listener, verdict.verdict)
-        return _json(oversight.overview())
+        return json_response(oversight.overview())

@@ -13,6 +13,8 @@ from loquela.problems import LoquelaError
 _TRY_AGAIN_AFTER_S = 60
 _failures: dict[Path, tuple[float, str, str]] = {}
 """So that a study of a thousand files does not wait for the network a thousand times."""
+on_download: list[Callable[[str], None]] = []
+"""Whoever else must hear that one begins, such as a page whose user sees no terminal."""
 
 
 class ModelUnavailable(LoquelaError):
@@ -106,4 +108,7 @@ class Unreachable(Exception):
 
 def announce(source: str, size_bytes: int) -> None:
     """Say that a download begins. It is the only thing for which Loquela uses the network."""
-    print(f"Downloading {source} ({max(1, round(size_bytes / 1e6)):,} MB), once.", file=sys.stderr, flush=True)
+    text = f"Downloading {source} ({max(1, round(size_bytes / 1e6)):,} MB), once."
+    print(text, file=sys.stderr, flush=True)
+    for listener in on_download:
+        listener(text)

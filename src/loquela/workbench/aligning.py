@@ -13,11 +13,11 @@ from loquela.problems import LoquelaError
 from loquela.study.cache import pack, unpack
 from loquela.study.database import Document, Line
 from loquela.transcript import Span, Transcript, Utterance
+from loquela.workbench.background import Background, report
 from loquela.workbench.bench import Bench
 from loquela.workbench.desk import Desk
 from loquela.workbench.editing.base import amended, changed
 from loquela.workbench.editing.carrying import joined, spans_of_parts, spoken
-from loquela.workbench.helpers import Helper, report
 
 SUMMARY = "Aligned"
 _HEARD_PAST_END_S = 30
@@ -49,7 +49,7 @@ def _runs(lines: Iterable[Line]) -> list[list[Line]]:
 
 
 def _aligned(packed: bytes, sound: Recorded, language: str, offset_s: float) -> bytes:
-    """In a helper."""
+    """In the background."""
     from loquela.recognition.alignment import align
 
     if (known := language_named(language)) is None:
@@ -58,11 +58,13 @@ def _aligned(packed: bytes, sound: Recorded, language: str, offset_s: float) -> 
     return pack(align(transcript, sound, known, offset_s=offset_s, advance=lambda share: report("Aligning", share)))
 
 
-def _align(bench: Bench, desk: Desk, helper: Helper, transcript: Transcript) -> Sequence[Utterance]:
+def _align(bench: Bench, desk: Desk, background: Background, transcript: Transcript) -> Sequence[Utterance]:
     offset_s, utterances = desk.recording.offset_s, transcript.utterances
     end_s = max(u.span.end + offset_s + _HEARD_PAST_END_S if u.span else math.inf for u in utterances)
     sound = bench.playable(desk.recording).recorded(end_s)
-    return unpack(helper.call(_aligned, pack(transcript), sound, desk.language.code, offset_s), Transcript).utterances
+    return unpack(
+        background.call(_aligned, pack(transcript), sound, desk.language.code, offset_s), Transcript
+    ).utterances
 
 
 def _store(desk: Desk, found: dict[int, tuple[Utterance, Utterance]], summary: str, author: str = "") -> int | None:
@@ -104,13 +106,13 @@ def realign(bench: Bench, desk: Desk, keys: Iterable[int]) -> None:
     _store(desk, found, SUMMARY)
 
 
-def align_whole(bench: Bench, desk: Desk, helper: Helper, author: str) -> int | None:
+def align_whole(bench: Bench, desk: Desk, background: Background, author: str) -> int | None:
     """Times for a transcript that has none, or only some."""
     document = desk.document
     transcript = replace(document.header, utterances=tuple(line.utterance for line in document.lines))
     if not transcript.utterances:
         return None
-    aligned = _align(bench, desk, helper, transcript)
+    aligned = _align(bench, desk, background, transcript)
     found = {line.key: (line.utterance, new) for line, new in zip(document.lines, aligned, strict=True)}
     return _store(desk, found, "Found the times of the words", author)
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp
 
 from loquela.problems import LoquelaError
-from loquela.serving import Guard
+from loquela.serving import Guard, json_response
 from loquela.study.database import FILE_NAME
 from loquela.workbench import uploads
 from loquela.workbench.access import Access, Tokens
@@ -65,12 +65,12 @@ def _login() -> str:
 async def _explain(request: Request, error: Exception) -> Response:
     if isinstance(error, Conflict):
         detail = "This was changed in another tab meanwhile, so your change was not made. Look at it, and try again."
-        return JSONResponse({"detail": detail}, 409)
+        return json_response({"detail": detail}, 409)
     if not isinstance(error, LoquelaError):
-        return JSONResponse({"detail": "The request cannot be used."}, 400)
+        return json_response({"detail": "The request cannot be used."}, 400)
     problem = error.problem
     # An edit that the database could not take is not wrong: the page keeps it, and sends it again.
     status = 404 if isinstance(error, Unknown) else 503 if Path(problem.file).name == FILE_NAME else 400
-    return JSONResponse(
+    return json_response(
         {"detail": f"{problem.cause} {problem.remedy}" if request.scope["blind"] else str(error)}, status
     )

@@ -15,8 +15,8 @@ from loquela.study.recipe import Recipe
 from loquela.study.settings import load_settings
 from loquela.study.study import Recording, Study
 from loquela.workbench import norming
+from loquela.workbench.background import Background
 from loquela.workbench.desk import Desk
-from loquela.workbench.helpers import Helper
 from loquela.workbench.jobs import Jobs
 from loquela.workbench.playable import Playable
 
@@ -37,7 +37,7 @@ class Bench:
         self.root = root
         self.database = Database(root)
         self.jobs = Jobs()
-        self.words, self.aligner, self.pitch = Helper(), Helper(), Helper()
+        self.words, self.aligner, self.pitch = Background(), Background(), Background()
         self.later = ThreadPoolExecutor(1)
         """For what follows an edit, and need not hold up its answer."""
         self.lock = threading.RLock()
@@ -105,5 +105,5 @@ class Bench:
     def stop_work(self) -> None:
         self.later.shutdown(wait=False, cancel_futures=True)
         self.jobs.stop()
-        for helper in (self.words, self.aligner, self.pitch):
-            helper.stop()
+        for background in (self.words, self.aligner, self.pitch):
+            background.stop()

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from loquela.files import read_bytes
 from loquela.problems import LoquelaError
-from loquela.study.database import Choices, Database, Document, Loaded, Stale
+from loquela.study.database import AS_FOUND, Choices, Database, Document, Loaded, Stale
 from loquela.study.study import Recording
 from loquela.study.transcripts import interpret, language_of, read_source
 from loquela.transcript import Transcript
@@ -98,17 +98,20 @@ class Desk:
             if state == self._state and newest == (self._loaded and self._loaded.revision.id):
                 return
             self.source = source_hash(self.recording)
-            self.edited = any(revision.author for revision in self.database.history(self.recording.id))
+            work = self.database.works(self.recording.id).get(self.recording.id)
+            self.edited = bool(work and work.edited)
             if newest != (self._loaded and self._loaded.revision.id):
                 self._loaded = self.database.load(newest) if newest else None
-            if self._loaded and (self.edited or self.source in ("", self._loaded.document.choices.source)):
+            if work and self._loaded and work.stands(self.source):
                 step = Step(self._loaded.revision.id, self._loaded.document, "")
             else:
-                step = Step(-1 - int(self.source[:10] or "0", 16), self.from_file(), "")
+                choices = replace(work.choices if work else Choices(), source=self.source)
+                step = Step(-1 - int(self.source[:10] or "0", 16), replace(self.from_file(), choices=choices), "")
             self.language = language_of(step.document.transcript, self.stated_language)
             if not self.steps or step.version != self.version:
                 self.steps.clear()
-                self.steps.append(step if self.edited else step._replace(document=self.interpreted(step.document)))
+                seen = self.edited and step.version > 0
+                self.steps.append(step if seen else step._replace(document=self.interpreted(step.document)))
             self._state = state
 
     def from_file(self, first_key: int = 1) -> Document:
@@ -179,7 +182,7 @@ class Desk:
                 after = replace(after, header=replace(after.header, format="txt"))  # now it is what was said
             try:
                 if self.version < 0:
-                    self._commit(before, "", "As it was before any correction", "")
+                    self._commit(before, "", AS_FOUND, "")
                 self._commit(after, author, summary, tab)
             except Stale:
                 raise Conflict from None

@@ -18,7 +18,7 @@ TABLES = {"labels": annotations.LABEL_COLUMNS, "scores": annotations.SCORE_COLUM
 
 
 def written(root: Path, only: str | None, format: str) -> tuple[str, bytes, str]:
-    """In a helper: the name, content and note of a download, for one recording or for all."""
+    """In the background: the name, content and note of a download, for one recording or for all."""
     study, stem = Study.open(root), PurePosixPath(only).name if only else root.name
     recordings = [recording for recording in study.recordings if only in (None, recording.id)]
     files, rows, losses, failures = {}, list[Sequence[Cell]](), dict[str, None](), []

@@ -1,15 +1,13 @@
 """Long work, one job after another, with progress that pages can ask for."""
 
 import threading
-import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
 from msgspec import Struct
 
-from loquela.problems import LoquelaError
-from loquela.workbench.helpers import Helper
+from loquela.workbench.background import Background, explained
 
 
 class Job(Struct):
@@ -26,14 +24,14 @@ class Job(Struct):
     """The one that it made, for the page to undo."""
 
 
-Work = Callable[[Helper], tuple[str, int | None]]
+Work = Callable[[Background], tuple[str, int | None]]
 """It returns the job's message and revision."""
 
 
 class Jobs:
     def __init__(self) -> None:
         self.latest: dict[tuple[str, str], Job] = {}
-        self._helper = Helper(nice=19)
+        self._background = Background(nice=19)
         self._queue = ThreadPoolExecutor(1)
         self._ids = count(1)
         self._lock = threading.Lock()
@@ -54,19 +52,16 @@ class Jobs:
         with self._lock:
             if job.state != "waiting":
                 return
-            job.state, self._helper.on_progress = "running", note
+            job.state, self._background.on_progress = "running", note
         try:
-            (message, job.revision), state = work(self._helper), "done"
-        except LoquelaError as error:
-            message, state = str(error), "failed"
+            (message, job.revision), state = work(self._background), "done"
         except Exception as error:
-            traceback.print_exc()
-            message, state = f"Loquela failed at this ({type(error).__name__}). Please report it.", "failed"
+            message, state = str(explained(error)), "failed"
         with self._lock:
             if job.state == "running":
                 job.message, job.state = message, state
             if all(other.state != "waiting" for other in self.latest.values()):
-                self._helper.stop()  # its models hold much memory
+                self._background.stop()  # its models hold much memory
 
     def stop(self, id: int | None = None) -> None:
         """One job, or all."""
@@ -75,4 +70,4 @@ class Jobs:
                 if id in (None, job.id) and job.state in ("waiting", "running"):
                     running, job.state = job.state == "running", "stopped"
                     if running:
-                        self._helper.stop()
+                        self._background.stop()

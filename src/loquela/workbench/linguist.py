@@ -1,4 +1,4 @@
-"""What a helper is asked about words. Languages go by their codes, since a `Language` holds functions."""
+"""What is worked out about words in the background. Languages go by their codes, since a `Language` holds functions."""
 
 import re
 from collections import Counter

@@ -63,7 +63,7 @@ class _Forgetful(Cache, frozen=True):
 
 
 def headlines(packed: bytes, recipe: Recipe, speaker: str, language: str, checked_only: bool) -> bytes:
-    """In a helper."""
+    """In the background."""
     document = unpack(packed, Document)
     if checked_only:
         document = with_lines(document, (line for line in document.lines if not line.utterance.drafted))

@@ -7,7 +7,7 @@ from typing import Any
 from loquela.files import replace_file
 from loquela.problems import LoquelaError
 from loquela.study.settings import NORMS_NAME, load_settings
-from loquela.workbench.helpers import report
+from loquela.workbench.background import report
 
 
 def options(root: Path) -> dict[str, Any]:
@@ -29,7 +29,10 @@ def describe(path: Path) -> str:
         norms = read_norms(path)
     except LoquelaError as error:
         return error.problem.cause
-    return f"{norms.title}, {max((stratum.people for stratum in norms.strata), default=0)} people"
+    people = max((stratum.people for stratum in norms.strata), default=0)
+    tasks = ", ".join(dict.fromkeys(f"“{stratum.task}”" for stratum in norms.strata if stratum.task))
+    task = f" at the task {tasks}" * bool(tasks)
+    return f"{norms.title}, {people} people{task}, counted as in {norms.convention.upper()}."
 
 
 def check_free(root: Path) -> None:
@@ -47,7 +50,7 @@ def adopt(root: Path, file: Path) -> None:
 
 
 def make(root: Path, reference: str) -> None:
-    """In a helper."""
+    """In the background."""
     from loquela.workflows.norms import norms
 
     norms(root, out=root / NORMS_NAME, reference=reference or None, progress=report)

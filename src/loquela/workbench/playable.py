@@ -118,7 +118,7 @@ class Playable:
         return out
 
     def recorded(self, until_s: float) -> "Decoded":
-        """For a helper that needs the sound up to some time."""
+        """For background work that needs the sound up to some time."""
         self._await(until_s * RATE)
         return Decoded(self.path, self.count)
 

@@ -11,10 +11,12 @@ from loquela.study.database.document import (
     status_of,
 )
 from loquela.study.database.entries import Details, LabelType, Scale, Scheme
+from loquela.study.database.revisions import Loaded, Revision, Work
 from loquela.study.database.saved import Saved, add_draft, read_saved
-from loquela.study.database.store import FILE_NAME, Database, Loaded, Revision, Stale, Work
+from loquela.study.database.store import AS_FOUND, FILE_NAME, Database, Stale
 
 __all__ = [
+    "AS_FOUND",
     "FILE_NAME",
     "Choices",
     "Database",

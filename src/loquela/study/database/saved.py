@@ -6,10 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from loquela.problems import Problem
 from loquela.study.database.document import Choices, Document
 from loquela.study.database.entries import DETAILS, SCHEME, SCORE, Details, Scheme
-from loquela.study.database.store import FILE_NAME, Database, Stale, Work
+from loquela.study.database.revisions import Work
+from loquela.study.database.store import DRAFTED_BY, FILE_NAME, Database, Stale
 from loquela.transcript import Span, Transcript
 
 Scores = dict[str, dict[str, dict[str, int | None]]]
@@ -25,11 +28,18 @@ class Saved:
     scores: Scores
 
     def current(self, recording: str, source: str) -> Work | None:
-        """The revision to use in place of the transcript file with this hash (empty for no file), if there is one."""
+        """The revision to use in place of the transcript file with this hash (empty for no file), if there is one.
+
+        Where the file has changed under work on the sound alone, that work comes with no format and no words.
+        """
         work = self.works.get(recording)
-        return work if work and work.stands(source) else None
+        if work is None or work.stands(source):
+            return work
+        return replace(work, format="") if work.edited else None
 
     def document(self, work: Work) -> Document:
+        if not work.format:
+            return Document(Transcript((), ()), (), work.choices)
         with Database(self.root) as database:
             return database.load(work.revision.id).document
 
@@ -80,11 +90,11 @@ def read_saved(root: Path) -> Saved:
 def add_draft(root: Path, recording: str, transcript: Transcript, *, model: str) -> bool:
     """Store a recogniser's transcript, unless a person has worked on the words. Says whether it was stored."""
     with Database(root) as database, suppress(Stale):
-        history = database.history(recording)
-        after = database.load(history[0].id) if history else None
-        if not after or not after.document.header.format or not any(revision.author for revision in history):
+        work = database.works(recording).get(recording)
+        after = database.load(work.revision.id) if work else None
+        if not work or work.draftable:
             first_key = 1 + max((line.key for line in after.document.lines), default=0) if after else 1
             document = Document.of(transcript, after.document.choices if after else Choices(), first_key=first_key)
-            database.commit(recording, document, after=after, author="", summary=f"Drafted by {model}")
+            database.commit(recording, document, after=after, author="", summary=f"{DRAFTED_BY} {model}")
             return True
     return False

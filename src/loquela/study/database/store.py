@@ -17,17 +17,19 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 import msgspec
-from msgspec import Struct
 
 from loquela.problems import LoquelaError
 from loquela.stored import refuse_newer
 from loquela.study.database.document import Choices, Document, Line, status_of
+from loquela.study.database.revisions import Loaded, Revision, Work
 from loquela.transcript import Transcript
 
 T = TypeVar("T")
 
 FILE_NAME = "loquela.db"
 FORMAT_VERSION = 1
+AS_FOUND, DRAFTED_BY = "As it was before any correction", "Drafted by"
+"""The summaries of the revisions from which people's work begins. They are stored, so they keep their wording."""
 _APPLICATION_ID = int.from_bytes(b"LoqS")
 _TABLES = {
     "pieces": "hash BLOB NOT NULL UNIQUE, data BLOB NOT NULL",
@@ -41,45 +43,6 @@ _REVISION = "id, recording, hash, author, time, summary, status, utterances, dra
 
 class Stale(Exception):
     """The recording has a newer revision than the one that an edit began from."""
-
-
-class Revision(Struct, frozen=True):
-    id: int
-    recording: str
-    hash: str
-    """Of everything that it holds."""
-    author: str
-    """Empty where no person made it."""
-    time: str
-    summary: str
-    status: str
-    utterances: int
-    drafted: int
-
-
-class Work(Struct, frozen=True):
-    """A recording's newest revision, without its utterances."""
-
-    revision: Revision
-    choices: Choices
-    format: str
-    edited: bool
-    """Whether a person has made any revision."""
-
-    def stands(self, source: str) -> bool:
-        """Whether it is the transcript to use, given the hash of the recording's file. A bare draft yields to one."""
-        return self.edited or source in ("", self.choices.source)
-
-    def outdated(self, source: str) -> bool:
-        """Whether the file has changed under a person's edits, so that they must choose."""
-        return self.edited and source not in ("", self.choices.source)
-
-
-class Loaded(Struct, frozen=True):
-    revision: Revision
-    document: Document
-    pieces: list[tuple[int, bytes]]
-    """The id and hash of each of `_parts(document)`."""
 
 
 def _parts(document: Document) -> list[object]:
@@ -166,18 +129,20 @@ class Database:
         sound = {id: (hash, data) for id, hash, data in self._rows(query, json.dumps(ids)) if _hash(data) == hash}
         return [sound[id] for id in ids]
 
-    def works(self) -> dict[str, Work]:
-        """Every recording that has a revision."""
-        query = f"""SELECT {_REVISION}, choices, pieces, edited FROM revisions
-            JOIN (SELECT max(id) AS id, max(author != '') AS edited FROM revisions GROUP BY recording) USING (id)"""
+    def works(self, only: str | None = None) -> dict[str, Work]:
+        """Of every recording that has a revision, or of one."""
+        query = f"""SELECT {_REVISION}, pieces, edited, (SELECT pieces FROM revisions WHERE id = begun) FROM revisions
+            JOIN (SELECT max(id) AS id, max(author != '') AS edited,
+                max(iif(author = '' AND (summary = ?1 OR summary LIKE ?2), id, 0)) AS begun
+                FROM revisions WHERE ?3 IS NULL OR recording = ?3 GROUP BY recording) USING (id)"""
         works = {}
         with self._guard():
-            for *fields, choices, pieces, edited in self._rows(query):
-                (_, chosen), (_, header) = self._pieces([choices, _unpack_ids(pieces)[1]])
+            for *fields, pieces, edited, begun in self._rows(query, AS_FOUND, f"{DRAFTED_BY} %", only):
+                (_, chosen), (_, header) = self._pieces((ids := _unpack_ids(pieces))[:2])
+                choices = msgspec.msgpack.decode(chosen, type=Choices)
+                same = begun and ids[1:] == _unpack_ids(begun)[1:] and not (choices.names or choices.target)
                 format = msgspec.msgpack.decode(header, type=Transcript).format
-                works[fields[1]] = Work(
-                    Revision(*fields), msgspec.msgpack.decode(chosen, type=Choices), format, bool(edited)
-                )
+                works[fields[1]] = Work(Revision(*fields), choices, format, bool(edited), bool(edited and not same))
         return works
 
     def history(self, recording: str, *, limit: int = -1) -> list[Revision]:

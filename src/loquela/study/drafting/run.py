@@ -97,7 +97,7 @@ def draft_study(
 
 def _is_bare(study: Study, recording: Recording) -> bool:
     work = study.saved.works.get(recording.id)
-    untouched = work is None or (work.format == "draft" and not work.edited)
+    untouched = work is None or (work.format in ("", "draft") and work.draftable)
     return bool(recording.media) and not recording.transcript and not recording.prompt and untouched
 
 
@@ -129,7 +129,7 @@ def _tasks(study: Study, settings: Settings, bare: list[Recording], result: Draf
             code = language.code if language else ""
             origin = Origin(media.content, named, code, settings.speakers, marked, *_by_age(study, recording))
             origin = origin.over(before := origins.get(recording.id, origin))
-            if recording.id in study.saved.works and origin == before:
+            if (work := study.saved.works.get(recording.id)) and work.format and origin == before:
                 result.kept.append(recording.id)
             else:
                 model = whisper_named(origin.model)

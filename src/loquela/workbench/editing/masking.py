@@ -43,6 +43,8 @@ class MaskNames(Edit, frozen=True, tag="mask"):
         return [line for line in document.lines if naming_tokens(line.utterance, self.words)]
 
     def apply(self, document: Document, context: Context) -> Document:
+        if not document.header.format:
+            raise LoquelaError("There is no transcript yet in which to find the names.", "Mask them once there is.")
         names = tuple(dict.fromkeys([*document.choices.names, *self.words]))
         return replace(document, choices=replace(document.choices, names=names))
 

@@ -1,13 +1,12 @@
 """Edits of a transcript's speakers."""
 
-import re
 from typing import ClassVar
 
 from msgspec.structs import replace
 
 from loquela.problems import LoquelaError
 from loquela.study.database import Document
-from loquela.transcript import Role, Speaker
+from loquela.transcript import Note, Role, Speaker
 from loquela.workbench.editing.base import Context, Edit, Name, amended, changed, tidy_name
 from loquela.workbench.editing.lines import with_speaker
 
@@ -22,17 +21,21 @@ def reassigned(document: Document, ids: dict[str, str]) -> Document:
     return changed(document, None, lambda n: amended(n, speaker=ids[old]) if (old := n.utterance.speaker) in ids else n)
 
 
+def _renamed_header(note: Note, old: str, new: str) -> Note:
+    """CHAT names a speaker in the third field of `@ID`, and in headers such as `@Birth of CHI`."""
+    if note.name.lower() == "@id" and (fields := note.text.split("|"))[2:] and fields[2].strip() == old:
+        return replace(note, text="|".join([*fields[:2], new.replace("|", "/"), *fields[3:]]))
+    kind, _, whose = note.name.partition(" of ")
+    return replace(note, name=f"{kind} of {new}") if whose.strip() == old else note
+
+
 def renamed(document: Document, old: str, new: str) -> Document:
     """A name that another speaker has makes the two one."""
     header, choices = document.header, document.choices
     taken = any(speaker.id == new for speaker in header.speakers)
     speakers = tuple(replace(s, id=new) if s.id == old else s for s in header.speakers if s.id != old or not taken)
-    field = re.compile(rf"^([^|]*\|[^|]*\|){re.escape(old)}(?=\|)")
-    notes = tuple(
-        replace(note, text=field.sub(lambda found: found[1] + new, note.text)) if note.name.lower() == "@id" else note
-        for note in header.notes
-        if not (taken and note.name.lower() == "@id" and field.match(note.text))
-    )
+    own = {note: other for note in header.notes if (other := _renamed_header(note, old, new)) != note}
+    notes = tuple(own.get(note, note) for note in header.notes if not (taken and note in own))
     return Document(
         replace(header, speakers=speakers, notes=notes),
         reassigned(document, {old: new}).lines,

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from loquela.measures.families import PARTS
 from loquela.problems import LoquelaError
+from loquela.serving import decoded, json_response
 from loquela.study.database import Details, LabelType, Scale, Scheme
 from loquela.study.database.entries import SCHEME, SCORE
 from loquela.study.roster import column_name, is_private
@@ -21,7 +22,7 @@ from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.desk import Conflict
 from loquela.workbench.editing.base import place_of, tidy_name
 from loquela.workbench.presets import PRESETS
-from loquela.workbench.routes.common import SIGHTED, Author, Body, OpenBench, OpenDesk, decoded, json
+from loquela.workbench.routes.common import SIGHTED, Author, Body, OpenBench, OpenDesk
 
 router = APIRouter(prefix="/api")
 
@@ -63,7 +64,7 @@ def _check_scale(bench: Bench, scale: Scale, old: Scale | None) -> None:
 
 @router.get("/scheme", dependencies=SIGHTED)
 def read_scheme(bench: OpenBench) -> Response:
-    return json({"scheme": bench.scheme, "presets": PRESETS})
+    return json_response({"scheme": bench.scheme, "presets": PRESETS})
 
 
 @router.put("/scheme", dependencies=SIGHTED)
@@ -89,20 +90,22 @@ def write_scheme(bench: OpenBench, body: Body, author: Author) -> Response:
             _check_scale(bench, scale, ranges.get(scale.name))
         scheme = Scheme(tuple(labels), tuple(scales), newest)
         bench.database.enter(SCHEME, [], scheme, author=author)
-    return json(scheme)
+    return json_response(scheme)
 
 
 @router.get("/r/{code}/parse/{key}")
 def parse(bench: OpenBench, desk: OpenDesk, key: int) -> Response:
     document = desk.document
     utterance = document.lines[place_of(document, key)].utterance
-    return json(bench.words.call(linguist.morphs, utterance, desk.language.code))
+    return json_response(bench.words.call(linguist.morphs, utterance, desk.language.code))
 
 
 @router.get("/r/{code}/scores")
 def own_scores(bench: OpenBench, code: str, author: Author) -> Response:
     scores, id = bench.database.entries(SCORE, tuple[int | None]).items(), bench.recording(code).id
-    return json({scale: score for (recording, scale, rater), (score,) in scores if (recording, rater) == (id, author)})
+    return json_response(
+        {scale: score for (recording, scale, rater), (score,) in scores if (recording, rater) == (id, author)}
+    )
 
 
 class _Score(Struct):
@@ -117,15 +120,15 @@ def give_score(bench: OpenBench, code: str, name: str, body: Body, author: Autho
     if score is not None and score - scale.lowest not in range(len(scale.levels)):
         raise LoquelaError("That score is not on the scale.")
     bench.database.enter(SCORE, [bench.recording(code).id, name, author], [score], author=author)
-    return json({})
+    return json_response({})
 
 
 @router.delete("/r/{code}/scores/{name}")
 def withdraw_score(bench: OpenBench, code: str, name: str, author: Author) -> Response:
     bench.database.enter(SCORE, [bench.recording(code).id, name, author], msgspec.UNSET, author=author)
-    return json({})
+    return json_response({})
 
 
 @router.get("/agreement", dependencies=SIGHTED)
 def compare_annotators(bench: OpenBench) -> Response:
-    return json(bench.words.call(agreement.of_study, bench.root))
+    return json_response(bench.words.call(agreement.of_study, bench.root))

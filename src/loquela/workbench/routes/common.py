@@ -1,16 +1,12 @@
 """What the routes ask of a request, and how they answer."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated
 from urllib.parse import quote, unquote
 
-import msgspec
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Request
 
-from loquela.problems import LoquelaError
 from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.desk import Desk
-
-T = TypeVar("T")
 
 _LONGEST_NAME = 80
 
@@ -52,17 +48,6 @@ def _desk(bench: OpenBench, code: str) -> Desk:
 
 
 OpenDesk = Annotated[Desk, Depends(_desk)]
-
-
-def decoded(body: bytes, type: type[T]) -> T:
-    try:
-        return msgspec.json.decode(body, type=type)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise LoquelaError(f"The request cannot be used: {error}.") from error
-
-
-def json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
 
 
 def attachment(name: str, note: str = "") -> dict[str, str]:

@@ -10,11 +10,12 @@ from fastapi.responses import FileResponse, StreamingResponse
 from loquela.audio.sound import RATE
 from loquela.formats.registry import WRITABLE
 from loquela.problems import choose
+from loquela.serving import json_response
 from loquela.study.outputs import MANIFEST
 from loquela.study.settings import FILE_NAME, NORMS_NAME
 from loquela.workbench import downloads, norming
 from loquela.workbench.bench import Bench, Unknown
-from loquela.workbench.routes.common import SIGHTED, OpenBench, OpenDesk, attachment, json
+from loquela.workbench.routes.common import SIGHTED, OpenBench, OpenDesk, attachment
 
 router = APIRouter(dependencies=SIGHTED)
 
@@ -63,7 +64,7 @@ def describe(bench: OpenBench) -> Response:
         "unmasked": _unmasked(bench),
         "norms": norms and norming.describe(norms),
     }
-    return json(described)
+    return json_response(described)
 
 
 @router.get("/results/{name:path}")

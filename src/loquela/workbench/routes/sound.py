@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from loquela.audio.resynthesis import hum
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE
 from loquela.audio.tracks import Tracks
+from loquela.serving import json_response
 from loquela.study.database import Choices, PitchEdit, edited_pitch
 from loquela.study.tracking import MARGIN_S, PIECE_S, track_piece
 from loquela.workbench.bench import Bench
 from loquela.workbench.playable import CHUNK_S, as_samples
-from loquela.workbench.routes.common import OpenBench, json
+from loquela.workbench.routes.common import OpenBench
 
 router = APIRouter(prefix="/api/r/{code}")
 
@@ -33,7 +34,7 @@ def _choices(bench: Bench, code: str) -> Choices:
 def describe(bench: OpenBench, code: str) -> Response:
     playable = bench.playable(bench.recording(code))
     done = playable.done
-    return json({"duration": playable.duration_s(), "done": done})
+    return json_response({"duration": playable.duration_s(), "done": done})
 
 
 @router.get("/voice/{chunk}")

@@ -12,6 +12,7 @@ from loquela.formats.dates import Calendar
 from loquela.formats.tables import first_filled
 from loquela.language import LANGUAGES, language_named
 from loquela.problems import LoquelaError
+from loquela.serving import decoded, json_response
 from loquela.study.cache import digest
 from loquela.study.current import current_work
 from loquela.study.database import Choices, Details, Document
@@ -21,7 +22,7 @@ from loquela.transcript import Transcript, parse_age
 from loquela.workbench import uploads
 from loquela.workbench.bench import Bench, code_of
 from loquela.workbench.desk import source_hash
-from loquela.workbench.routes.common import SIGHTED, Author, Blind, Body, OpenBench, decoded, json
+from loquela.workbench.routes.common import SIGHTED, Author, Blind, Body, OpenBench
 from loquela.workbench.views import Json
 
 router = APIRouter()
@@ -75,7 +76,7 @@ def describe(request: Request, blind: Blind) -> Response:
     state = request.app.state
     if (bench := state.bench) is None:
         studies = sorted(path.name for path in _home().glob("[!.]*/") if path.name != _EXAMPLE_NAME and not blind)
-        return json({"open": False, "login": state.login, "home": str(_home()), "studies": studies})
+        return json_response({"open": False, "login": state.login, "home": str(_home()), "studies": studies})
     study = bench.rescan()
     recordings = [_listed(study, recording, blind=blind) for recording in study.recordings]
     described = {
@@ -87,7 +88,9 @@ def describe(request: Request, blind: Blind) -> Response:
         "languages": {language.code: language.name for language in LANGUAGES},
     }
     if blind:  # in the order of their codes, since that of their names may be that of the groups
-        return json(described | {"title": "Annotation", "recordings": sorted(recordings, key=lambda r: r["code"])})
+        return json_response(
+            described | {"title": "Annotation", "recordings": sorted(recordings, key=lambda r: r["code"])}
+        )
     described |= {
         "title": bench.title,
         "folder": str(bench.root).encode(errors="replace").decode(),
@@ -98,7 +101,7 @@ def describe(request: Request, blind: Blind) -> Response:
         "limits": uploads.LIMITS,
         "blind_token": state.tokens.blind,
     }
-    return json(described)
+    return json_response(described)
 
 
 class _Opening(Struct):
@@ -126,14 +129,14 @@ def open_study(request: Request, body: Body) -> Response:
         request.app.state.bench = Bench(root.resolve())
     except (OSError, ValueError, RuntimeError) as error:
         raise LoquelaError(f"The folder cannot be used: {error}.") from error
-    return json({})
+    return json_response({})
 
 
 @router.put("/api/files/{name}", dependencies=SIGHTED)
 async def upload(bench: OpenBench, name: str, request: Request) -> Response:
     await uploads.receive(bench, name, int(request.headers.get("content-length", 0)), request.stream())
     await run_in_threadpool(bench.rescan)
-    return json({})
+    return json_response({})
 
 
 def _details(body: bytes) -> Details:
@@ -150,7 +153,7 @@ def _details(body: bytes) -> Details:
 @router.post("/api/details", dependencies=SIGHTED)
 def check_details(body: Body) -> Response:
     """Asked before a long upload, rather than found out after it."""
-    return json(_details(body))
+    return json_response(_details(body))
 
 
 @router.put("/api/r/{code}/details", dependencies=SIGHTED)
@@ -161,7 +164,7 @@ def enter_details(bench: OpenBench, code: str, body: Body, author: Author) -> Re
     if details != bench.study.saved.details.get(recording.id, Details()):
         bench.database.enter(DETAILS, [recording.id], details, author=author)
         bench.rescan()
-    return json(details)
+    return json_response(details)
 
 
 @router.post("/api/r/{code}/adopt", dependencies=SIGHTED)
@@ -182,4 +185,4 @@ def adopt(bench: OpenBench, code: str, body: Body, author: Author) -> Response:
             database.enter(SCORE, [old, scale, rater], msgspec.UNSET, author=author)
     nothing = Document(Transcript((), ()), (), Choices())
     database.commit(old, nothing, after=work, author=author, summary="Given to the recording's new name")
-    return json({})
+    return json_response({})

@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from loquela.problems import LoquelaError
+from loquela.serving import decoded, json_response
 from loquela.study.database import Document
 from loquela.workbench import aligning
 from loquela.workbench.bench import Bench
@@ -17,7 +18,7 @@ from loquela.workbench.editing import annotating, lines, masking, sources, speak
 from loquela.workbench.editing.base import Context, Edit, Index, Style
 from loquela.workbench.editing.notation import write_typed
 from loquela.workbench.editing.reverting import restored, reverted
-from loquela.workbench.routes.common import SIGHTED, Author, Blind, Body, OpenBench, OpenDesk, decoded, json
+from loquela.workbench.routes.common import SIGHTED, Author, Blind, Body, OpenBench, OpenDesk
 from loquela.workbench.views import Json, document_view
 
 router = APIRouter(prefix="/api/r/{code}")
@@ -103,12 +104,12 @@ def _view(bench: Bench, desk: Desk, since: int | None, style: str, author: str, 
 def read(
     bench: OpenBench, desk: OpenDesk, author: Author, blind: Blind, since: int | None = None, style: str = ""
 ) -> Response:
-    return json(_view(bench, desk, since, style, author, blind))
+    return json_response(_view(bench, desk, since, style, author, blind))
 
 
 @router.get("/texts")
 def texts(desk: OpenDesk, style: str = "") -> Response:
-    return json(_texts(desk, None, style))
+    return json_response(_texts(desk, None, style))
 
 
 def _as_function(edit: Edit, desk: Desk, context: Context) -> Callable[[Document], Document]:
@@ -154,13 +155,15 @@ def change(bench: OpenBench, desk: OpenDesk, body: Body, author: Author, blind: 
             wholesale = isinstance(edit, Revert | Restore | ChooseSource | masking.MaskNames | masking.MaskWords)
             if heard and not wholesale and (keys := aligning.to_realign(before, desk.document)):
                 bench.later.submit(_realign_quietly, bench, desk, keys)
-        return json(_view(bench, desk, sent.since, sent.style, author, blind) | {"revision": revision})
+        return json_response(_view(bench, desk, sent.since, sent.style, author, blind) | {"revision": revision})
 
 
 @router.get("/history", dependencies=SIGHTED)
 def history(bench: OpenBench, code: str) -> Response:
     revisions = bench.database.history(bench.recording(code).id)
-    return json([revision for revision in revisions if revision.author or revision.summary != aligning.SUMMARY])
+    return json_response(
+        [revision for revision in revisions if revision.author or revision.summary != aligning.SUMMARY]
+    )
 
 
 @router.get("/differences", dependencies=SIGHTED)
@@ -169,4 +172,4 @@ def differences(desk: OpenDesk, revision: int | None = None) -> Response:
     other = desk.interpreted(desk.from_file() if revision is None else desk.revision(revision))
     blocks = [(old, new) for same, old, new in sources.blocks(other, desk.document) if not same]
     changes = [[list(map(sources.describe, side)) for side in block] for block in blocks[:_DIFFERENCES_SHOWN]]
-    return json({"changes": changes, "count": len(blocks)})
+    return json_response({"changes": changes, "count": len(blocks)})

@@ -12,15 +12,16 @@ from msgspec.structs import replace
 from loquela.audio.recorded import Recorded
 from loquela.files import keep_copy
 from loquela.problems import LoquelaError, counted
+from loquela.serving import decoded, json_response
 from loquela.study.cache import Cache, CachedMemory, FileHashes, pack, unpack
 from loquela.study.database import Document, Line
 from loquela.study.settings import NORMS_NAME
 from loquela.transcript import Span, Transcript
 from loquela.workbench import aligning, linguist, live, norming
+from loquela.workbench.background import Background, report
 from loquela.workbench.editing.base import Seconds, amended, changed
 from loquela.workbench.editing.lines import span_of
-from loquela.workbench.helpers import Helper, report
-from loquela.workbench.routes.common import SIGHTED, Author, Body, OpenBench, OpenDesk, decoded, json
+from loquela.workbench.routes.common import SIGHTED, Author, Body, OpenBench, OpenDesk
 from loquela.workbench.views import wanted_speaker
 
 router = APIRouter(prefix="/api", dependencies=SIGHTED)
@@ -30,13 +31,13 @@ Done = tuple[str, int | None]
 
 @router.get("/jobs")
 def jobs(bench: OpenBench) -> Response:
-    return json(sorted(bench.jobs.latest.values(), key=lambda job: job.id))
+    return json_response(sorted(bench.jobs.latest.values(), key=lambda job: job.id))
 
 
 @router.delete("/jobs/{id}")
 def stop(bench: OpenBench, id: int) -> Response:
     bench.jobs.stop(id)
-    return json({})
+    return json_response({})
 
 
 def _transcribe(root: Path, recording: str, speakers: int | None) -> None:
@@ -46,29 +47,29 @@ def _transcribe(root: Path, recording: str, speakers: int | None) -> None:
 
 
 class _Drafting(Struct):
-    speakers: Annotated[int, Meta(ge=1, le=20)] | None = None
+    speakers: Annotated[int, Meta(ge=1)] | None = None
 
 
 @router.post("/r/{code}/transcribe")
 def draft(bench: OpenBench, code: str, body: Body) -> Response:
     recording, speakers = bench.recording(code), decoded(body, _Drafting).speakers
 
-    def work(helper: Helper) -> Done:
+    def work(background: Background) -> Done:
         bench.playable(recording)  # ready by the time the draft is
-        helper.call(_transcribe, bench.root, recording.id, speakers)
+        background.call(_transcribe, bench.root, recording.id, speakers)
         bench.rescan()
         return "", None
 
-    return json(bench.jobs.add("transcribe", code, work))
+    return json_response(bench.jobs.add("transcribe", code, work))
 
 
 @router.post("/r/{code}/align")
 def align(bench: OpenBench, code: str, author: Author) -> Response:
-    def work(helper: Helper) -> Done:
-        return "The times were found.", aligning.align_whole(bench, bench.desk(code), helper, author)
+    def work(background: Background) -> Done:
+        return "The times were found.", aligning.align_whole(bench, bench.desk(code), background, author)
 
     bench.playable(bench.recording(code))
-    return json(bench.jobs.add("align", code, work))
+    return json_response(bench.jobs.add("align", code, work))
 
 
 def _separate(root: Path, media: Path, packed: bytes, examples: Mapping[str, Sequence[Span]]) -> list[str]:
@@ -97,8 +98,8 @@ def separate(bench: OpenBench, desk: OpenDesk, code: str, body: Body, author: Au
     on_media = (replace(u, span=u.span and u.span.shift(offset_s)) for u in (line.utterance for line in drafts))
     packed = pack(replace(document.header, utterances=tuple(on_media)))
 
-    def work(helper: Helper) -> Done:
-        speakers = helper.call(_separate, bench.root, media, packed, examples)
+    def work(background: Background) -> Done:
+        speakers = background.call(_separate, bench.root, media, packed, examples)
         found = {
             n.key: (n.utterance, new) for n, new in zip(drafts, speakers, strict=True) if new != n.utterance.speaker
         }
@@ -115,12 +116,12 @@ def separate(bench: OpenBench, desk: OpenDesk, code: str, body: Body, author: Au
         revision = bench.desk(code).change(reassign, "Separated the voices again", author=author, tab="separation")
         return f"{counted(len(found), 'utterance')} went to another speaker.", revision
 
-    return json(bench.jobs.add("separate", code, work))
+    return json_response(bench.jobs.add("separate", code, work))
 
 
 @router.get("/r/{code}/names")
 def names(bench: OpenBench, desk: OpenDesk) -> Response:
-    return json(bench.words.call(linguist.names, pack(desk.document), desk.language.code))
+    return json_response(bench.words.call(linguist.names, pack(desk.document), desk.language.code))
 
 
 @router.get("/r/{code}/measures")
@@ -128,7 +129,7 @@ def measures(bench: OpenBench, desk: OpenDesk, checked: bool = False) -> Respons
     document = desk.document
     speaker = wanted_speaker(bench, desk, document)
     packed = bench.words.call(live.headlines, pack(document), bench.recipe, speaker, desk.stated_language, checked)
-    return json(unpack(packed, live.Headlines))
+    return json_response(unpack(packed, live.Headlines))
 
 
 def _analyze(root: Path) -> None:
@@ -139,13 +140,13 @@ def _analyze(root: Path) -> None:
 
 @router.post("/analyze")
 def analyze(bench: OpenBench) -> Response:
-    def work(helper: Helper) -> Done:
+    def work(background: Background) -> Done:
         began = time.time()
-        helper.call(_analyze, bench.root)
+        background.call(_analyze, bench.root)
         bench.analysed = began, time.time()
         return "", None
 
-    return json(bench.jobs.add("analyze", "", work))
+    return json_response(bench.jobs.add("analyze", "", work))
 
 
 @router.post("/norms")
@@ -153,11 +154,11 @@ def make_norms(bench: OpenBench, body: Body) -> Response:
     reference = decoded(body, str)
     norming.check_free(bench.root)
 
-    def work(helper: Helper) -> Done:
-        helper.call(norming.make, bench.root, reference)
+    def work(background: Background) -> Done:
+        background.call(norming.make, bench.root, reference)
         return "", None
 
-    return json(bench.jobs.add("norms", "", work))
+    return json_response(bench.jobs.add("norms", "", work))
 
 
 @router.delete("/norms")
@@ -166,4 +167,4 @@ def set_norms_aside(bench: OpenBench) -> Response:
     if (path := bench.root / NORMS_NAME).is_file():
         keep_copy(path)
         path.unlink()
-    return json({})
+    return json_response({})

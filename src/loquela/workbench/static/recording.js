@@ -26,7 +26,8 @@ export async function showRecording(page, signal, code, tab) {
   const [status, tools, body] = [h("span"), h(".tools"), h(".work")];
   const drawStatus = () => {
     const drafted = store.lines.filter((line) => line.drafted).length;
-    fill(status, statusBadge({ status: store.status, utterances: store.lines.length, drafted }));
+    const next = !blind && store.status === "checked" && h("a.button.small", { href: "#/results" }, "On to the report");
+    fill(status, statusBadge({ status: store.status, utterances: store.lines.length, drafted }), " ", next);
   };
   store.on("change", drawStatus, signal);
   drawStatus();

@@ -28,7 +28,7 @@ export function detailControls(entered = {}, known = {}) {
   const text = (name, more) =>
     h("input", { ...common(name), placeholder: known[name] ?? "", maxLength: 80, autocomplete: "off", ...more });
   const unstated = (name, otherwise) => ["", (!entered[name] && known[name]) || otherwise];
-  return {
+  const controls = {
     participant: text("participant", { list: "known-participant" }),
     age: text("age", { placeholder: known.age || "e.g. 4;6", size: 7 }),
     sex: select([unstated("sex", "Not given"), ["female", "Female"], ["male", "Male"]], common("sex")),
@@ -36,6 +36,21 @@ export function detailControls(entered = {}, known = {}) {
     group: text("group", { list: "known-group" }),
     date: h("input", { ...common("date"), type: "date" }),
     task: text("task", { list: "known-task" }),
+  };
+  followParticipant(controls, recordings);
+  return controls;
+}
+
+/** At a second visit, what stays the same is filled in from the last, unless it has been entered by hand. */
+function followParticipant(controls, recordings) {
+  const byDate = recordings.toSorted((a, b) => a.known.date.localeCompare(b.known.date));
+  const filled = {};
+  controls.participant.oninput = ({ target }) => {
+    const last = byDate.findLast(({ known }) => known.participant && known.participant === target.value.trim());
+    for (const name of ["sex", "language", "group", "task"]) {
+      if (controls[name].value !== (filled[name] ?? "")) continue;
+      filled[name] = controls[name].value = last?.entered[name] ?? "";
+    }
   };
 }
 

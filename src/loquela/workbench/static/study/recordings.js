@@ -2,7 +2,7 @@
 
 import { call, loadStudy, session } from "../api.js";
 import { button, counted, dialog, field, fill, h, icon, select, table } from "../dom.js";
-import { editDetails } from "./details.js";
+import { TITLES, editDetails } from "./details.js";
 import { jobLine, underWay, watchJobs } from "./jobs.js";
 import { addFiles, askTranscribe } from "./upload.js";
 
@@ -83,16 +83,15 @@ export function showRecordings(page, signal) {
     fill(cells.get(recording), state);
   }
 
-  function row(recording) {
+  function row(recording, columns) {
     const { code, name, media, known } = recording;
     cells.set(recording, h("td.state"));
     drawState(recording);
-    const language = session.study.languages[known.language] ?? known.language;
+    const details = { ...known, language: session.study.languages[known.language] ?? known.language };
     return h(
       "tr",
       h("th", { scope: "row" }, h("a", { href: `#/r/${code}` }, icon(media ? "sound" : "text"), name)),
-      !blind &&
-        [known.participant, known.age, language, known.group].map((text) => h("td", text || h("span.soft", "–"))),
+      columns.map((column) => h("td", details[column] || h("span.soft", "–"))),
       cells.get(recording),
       !blind &&
         h(
@@ -112,15 +111,16 @@ export function showRecordings(page, signal) {
     const matching = recordings.filter(({ name, known, status }) =>
       [name, status, ...Object.values(known)].join("\n").toLowerCase().includes(wanted),
     );
-    const headings = blind
-      ? ["Recording", "Transcript"]
-      : ["Recording", "Participant", "Age", "Language", "Group", "Transcript", h("span.unseen", "Details")];
+    const used = ["language", "group", "date", "task"].filter((name) => recordings.some(({ known }) => known[name]));
+    const columns = blind ? [] : ["participant", "age", ...used];
+    const headings = ["Recording", ...columns.map((name) => TITLES[name]), "Transcript"];
+    if (!blind) headings.push(h("span.unseen", "Details"));
     cells.clear();
     const more =
       matching.length > shown && button(`Show all ${matching.length}`, () => ((shown = Infinity), draw()), ".quiet");
     fill(
       list,
-      table(headings, matching.slice(0, shown).map(row)),
+      table(headings, matching.slice(0, shown).map((recording) => row(recording, columns))),
       more,
       !matching.length && h("p.soft", "No recording matches."),
     );

@@ -10,10 +10,10 @@ export function showResults(page, signal) {
   const [actions, state, view] = [h(".buttons"), h(".notes"), h(".report")];
   const link = (name) => `${session.base}results/${name.split("/").map(encodeURIComponent).join("/")}`;
   const run = (label, kind) => button([icon("chart"), label], () => call("analyze", "POST", {}), kind);
-  let [results, shown, jobs] = [null, null, []];
+  let [results, shown, jobs, chosen] = [null, null, [], null];
   const norms = button("Norms", async () => (await chooseNorms(results.norms), draw(jobs)));
 
-  function drawReport() {
+  function drawReport(busy) {
     const { pages, tables, time } = results;
     const transcripts = downloadMenu("download", false, "Transcripts");
     if (!pages.length) {
@@ -27,19 +27,26 @@ export function showResults(page, signal) {
             "Its results may still hold them. Run it again to replace them.",
           ]
         : ["No results yet", text];
-      fill(view, empty("chart", title, why, !none && run("Run the analysis", ".primary")));
+      fill(view, empty("chart", busy ? "Working on it…" : title, why, !none && !busy && run("Run the analysis", ".primary")));
       return fill(actions, !none && [norms, transcripts]);
     }
     const frame = h("iframe", { title: "Report" });
     const title = (name) => (name === "report.html" ? "The whole study" : name.replace(/^participants\/|\.html$/g, ""));
     const choice = select(
       pages.map((name) => [name, title(name)]),
-      { "aria-label": "Report", selectedIndex: pages.length === 2 ? 1 : 0 },
+      { "aria-label": "Report", value: pages.includes(chosen) ? chosen : pages[pages.length === 2 ? 1 : 0] },
     );
     const [open, save] = [h("a.button", { target: "_blank" }, "Open in a tab"), h("a", "This report (HTML)")];
-    choice.onchange = () => {
-      frame.src = open.href = save.href = link(choice.value);
-      save.download = choice.value.split("/").at(-1);
+    const note = (name) => {
+      chosen = choice.value = name;
+      open.href = save.href = link(name);
+      save.download = name.split("/").at(-1);
+    };
+    choice.onchange = () => (note(choice.value), (frame.src = link(chosen)));
+    // The reports link to one another, and what is saved must be the one that is shown.
+    frame.onload = () => {
+      const path = decodeURIComponent(frame.contentWindow.location.pathname);
+      note(pages.find((name) => path === `${session.base}results/${name}`) ?? chosen);
     };
     choice.onchange();
     fill(view, frame);
@@ -54,7 +61,7 @@ export function showResults(page, signal) {
       ),
       transcripts,
       norms,
-      Object.assign(run("Run again", ".primary"), { title: `Last run: ${new Date(1000 * time).toLocaleString()}` }),
+      Object.assign(run("Run the analysis", ".primary"), { title: `Last run: ${new Date(1000 * time).toLocaleString()}` }),
     );
   }
 
@@ -62,7 +69,8 @@ export function showResults(page, signal) {
     jobs = latest;
     const job = jobs.find((one) => !one.recording && one.state === "running") ?? jobs.findLast((one) => !one.recording);
     if (!underWay(job) || !results) results = await call("results");
-    if (shown !== (shown = JSON.stringify([results.pages, results.time]))) drawReport();
+    const busy = underWay(job) && !results.pages.length;
+    if (shown !== (shown = JSON.stringify([results.pages, results.time, busy]))) drawReport(busy);
     const drafts = session.study.recordings.filter(({ drafted }) => drafted).length;
     const unchecked = `${counted(drafts, "transcript")} ${drafts === 1 ? "is" : "are"} not fully checked. The report says which measures rest on a draft.`;
     fill(
@@ -72,6 +80,7 @@ export function showResults(page, signal) {
         results.stale &&
         h(".banner.warn", "The study has changed since this report was made. Run the analysis again."),
       drafts > 0 && h(".banner", unchecked),
+      results.norms && h("p.soft", `Norms: ${results.norms}`),
     );
   }
 

@@ -87,7 +87,8 @@ export function addFiles(files) {
   const body = [
     h(
       "p",
-      "The files are copied into the study's folder on this computer. Names appear in the results, so use codes. ",
+      "The files are copied into the study's folder on this computer. Names appear in the results, so use codes, ",
+      "and the same participant at every visit. ",
       AGE_HINT,
     ),
     table(

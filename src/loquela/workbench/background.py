@@ -14,7 +14,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, ParamSpec, TypeVar
 
-from loquela.problems import LoquelaError
+from loquela.pretrained import store
+from loquela.problems import LoquelaError, fault
+from loquela.study.workers import Progress, unheard
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -23,11 +25,11 @@ _answers: IO[bytes] | None = None
 _answering = threading.Lock()
 
 
-class Helper:
+class Background:
     """One process, started on first use. Calls wait for their turn."""
 
     def __init__(self, *, nice: int = 10) -> None:
-        self.on_progress: Callable[[str, float], None] = lambda _stage, _share: None
+        self.on_progress: Progress = unheard
         self._nice = nice
         self._process: subprocess.Popen[bytes] | None = None
         self._turn = threading.Lock()
@@ -70,8 +72,16 @@ class Helper:
 
 
 def report(stage: str, share: float) -> None:
-    """In a helper: tell the server how far the work has come."""
+    """In the background: tell the server how far the work has come."""
     _answer("progress", (stage, share))
+
+
+def explained(error: Exception) -> LoquelaError:
+    """For the page. One that we did not foresee is printed whole."""
+    if isinstance(error, LoquelaError):
+        return error
+    traceback.print_exception(error)
+    return LoquelaError(f"Loquela failed at this ({fault(error)}).", "Please report it.")
 
 
 def _answer(kind: str, value: object) -> None:
@@ -87,17 +97,16 @@ def serve(nice: int) -> None:
     os.dup2(2, 1)  # what libraries print must not get among the answers
     if hasattr(os, "nice"):
         os.nice(nice)
+    store.on_download.append(lambda text: report(text.rstrip("."), 0))
     calls: queue.Queue[Any] = queue.Queue()
     threading.Thread(target=_listen, args=(calls,), daemon=True).start()
     while True:
         function, args, kwargs = calls.get()
         try:
             _answer("result", function(*args, **kwargs))
-        except LoquelaError as error:
-            _answer("problem", (error.problem.cause, error.problem.remedy))
         except Exception as error:
-            traceback.print_exc()
-            _answer("problem", (f"Loquela failed at this ({type(error).__name__}).", "Please report it."))
+            problem = explained(error).problem
+            _answer("problem", (problem.cause, problem.remedy))
 
 
 def _listen(calls: "queue.Queue[Any]") -> None:
