@@ -126,7 +126,8 @@ def test_a_lone_childs_voice_with_a_less_childlike_part_is_doubted_unless_it_is_
     samples, times = joined(turns("CHI"))
     heard = hear(recorded(samples))
     for rows in (heard.voices[heard.steps(Span(*each))] for each in times[::3]):
-        rows[:, 1] = 0  # even odds of a child, in the same voice
+        rows[:, 1] = 0  # even odds of a child, in a voice that is a little different
+        rows[:, 2:4] += 1.2 * rows[:, :1]
     assert [bool(s.doubt) for count in (None, 1) for s in separate(heard, Hints(count)).speakers] == [True, False]
 
 

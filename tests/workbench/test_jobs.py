@@ -66,7 +66,7 @@ def test_norms_are_made_used_and_set_aside(serve, tab):
     assert [job["state"] for job in page.finish_jobs()] == ["done", "done"]
     assert "mlu_words_percentile" in page.http.get("results/by_recording.csv").text
     results = page.http.get("api/results").json()
-    assert (results["norms"], results["stale"]) == ("study, 36 people", False)
+    assert (results["norms"], results["stale"]) == ("study, 36 people, counted as in CLAN.", False)
     page.http.delete("api/norms")
     results = page.http.get("api/results").json()
     assert (results["norms"], results["stale"]) == (None, True)

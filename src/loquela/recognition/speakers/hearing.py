@@ -13,6 +13,7 @@ from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE, Floats, Sound
 from loquela.memory import Memory
 from loquela.pretrained.segmentation import SEGMENTATION
+from loquela.recognition.runtime import session_of
 from loquela.recognition.speakers.voiceprint import STEP_S, voiceprints
 from loquela.transcript import Span
 
@@ -110,22 +111,13 @@ def _padded(samples: Floats, length: int) -> Floats:
     return np.pad(samples[:length], (0, max(0, length - len(samples))))
 
 
-@cache
-def _session() -> Any:
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(SEGMENTATION.get() / "model.onnx", options, ["CPUExecutionProvider"])
-
-
 def _segment(samples: Floats, times_s: NDArray[np.float64]) -> Floats:
     """The probabilities of the model's classes at some times in one window."""
     peak = np.abs(samples).max(initial=0)
     if peak < _SILENT:
         return np.tile(np.eye(1, len(_WHO), dtype=np.float32), (len(times_s), 1))
     padded = _padded(samples / peak, max(len(samples), RATE))
-    logits = _session().run(None, {"input_values": padded[None, None]})[0][0]
+    logits = session_of(SEGMENTATION.get() / "model.onnx").run(None, {"input_values": padded[None, None]})[0][0]
     nearest = np.clip(np.rint((times_s * RATE - _MODEL_CENTRE) / _MODEL_HOP).astype(int), 0, len(logits) - 1)
     odds = np.exp(logits[nearest])
     return np.asarray(odds / odds.sum(axis=1, keepdims=True))

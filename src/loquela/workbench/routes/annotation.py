@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import msgspec
@@ -21,13 +22,13 @@ from loquela.workbench import agreement, linguist
 from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.desk import Conflict
 from loquela.workbench.editing.base import place_of, tidy_name
-from loquela.workbench.presets import PRESETS
 from loquela.workbench.routes.common import SIGHTED, Author, Body, OpenBench, OpenDesk
 
 router = APIRouter(prefix="/api")
 
 Named = TypeVar("Named", LabelType, Scale)
 MAX_LABELS, MAX_LEVELS = 200, 101
+_PRESETS = Path(__file__).parents[1] / "presets.toml"
 
 
 class _NewScheme(Struct):
@@ -64,7 +65,8 @@ def _check_scale(bench: Bench, scale: Scale, old: Scale | None) -> None:
 
 @router.get("/scheme", dependencies=SIGHTED)
 def read_scheme(bench: OpenBench) -> Response:
-    return json_response({"scheme": bench.scheme, "presets": PRESETS})
+    presets = msgspec.toml.decode(_PRESETS.read_bytes(), type=dict[str, Scheme])
+    return json_response({"scheme": bench.scheme, "presets": presets})
 
 
 @router.put("/scheme", dependencies=SIGHTED)
