@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, partial
-from typing import Any, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
