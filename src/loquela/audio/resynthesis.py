@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from loquela.audio.intensity import SILENCE_DB, track_intensity
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Floats, Sound
+from loquela.audio.tracks import JUMP_OCTAVES
 
 _HOP = RATE // FRAMES_PER_SECOND
 _BLOCK_FRAMES = 200
 _HIGHEST_HZ = 4000
-_JUMP_OCTAVES = 0.3
 _PEAK = 0.99
 
 Timbre = Callable[[NDArray[np.float64]], NDArray[np.float64]]
@@ -64,7 +64,7 @@ def _voice(pitch: Floats, amplitude: Floats, timbre: Timbre) -> Floats:
         frames = sounding[start : start + _BLOCK_FRAMES]
         ends = hertz[[frames, frames + 1]]
         ends = np.where(np.isnan(ends), ends[::-1], ends)
-        glide = np.where(np.abs(np.log2(ends[1] / ends[0]))[:, None] > _JUMP_OCTAVES, ramp >= 0.5, ramp)
+        glide = np.where(np.abs(np.log2(ends[1] / ends[0]))[:, None] > JUMP_OCTAVES, ramp >= 0.5, ramp)
         phases = phase + 2 * np.pi / RATE * np.cumsum(ends[0, :, None] + (ends[1] - ends[0])[:, None] * glide)
         phase = phases[-1] % (2 * np.pi)
         numbers = np.arange(1, max(2, _HIGHEST_HZ // ends.min() + 1))

@@ -9,6 +9,9 @@ from msgspec import Struct
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.problems import Problem
 
+JUMP_OCTAVES = 0.3
+"""No voice glides so far from one frame to the next."""
+
 
 class Tracks(Struct, frozen=True):
     """One column for each frame."""

@@ -13,9 +13,8 @@ from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.own_speech import once_per_sample
-from loquela.measures.own_voice import own_voice
+from loquela.measures.own_voice import WHISPERED, own_voice
 
-NEEDS = "audio, with times unless there is one speaker"
 FEWEST_FRAMES = 10
 MINIMUM = f"{1000 * FEWEST_FRAMES // FRAMES_PER_SECOND} ms of voice"
 MOST_CLIPPED_PCT = 25
@@ -35,9 +34,6 @@ _SILENT = Missing("The recording is silent where this speaker should be heard.",
 _UNVOICED = Missing(
     f"The sound is whispered, only noise, or too briefly voiced: the minimum length is {MINIMUM}.",
     "Listen to the recording, and record the speaker's ordinary voice for longer.",
-)
-_WHISPERED = Missing(
-    "Hardly any of the sound is voiced: it is whispered, or lost in noise.", "Record the speaker's ordinary voice."
 )
 
 
@@ -141,11 +137,11 @@ def own_sound(sample: Sample) -> OwnSound | Missing:
     if voiced.sum() < FEWEST_FRAMES:
         return _UNVOICED
     own = OwnSound(sample.sound, tracks, [one.utterance for one in stretches], stretch, voiced)
-    return _WHISPERED if _whispered(own) else own
+    return WHISPERED if _whispered(own) else own
 
 
 def _whispered(own: OwnSound) -> bool:
-    """A whisper's resonances can pass for pitch now and then. But much that is as loud has none, and little repeats."""
+    """The waveform's measures ask more than those of pitch: much of the loud sound has no pitch, and little repeats."""
     levels = own.tracks.intensity
     if own.voiced[own.own & (levels >= np.median(levels[own.voiced]))].mean() > _SURELY_VOICED_SHARE:
         return False

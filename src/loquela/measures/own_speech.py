@@ -14,6 +14,8 @@ from loquela.transcript import Kind, Label, Span, Utterance, merge, subtract
 
 T = TypeVar("T")
 
+NEEDS = "audio, with times unless there is one speaker"
+
 FILTERS: dict[str, Callable[[Utterance], bool]] = {
     "unintelligible": lambda utterance: utterance.has(Kind.UNINTELLIGIBLE),
     "non_speech": lambda utterance: utterance.has(Kind.EVENT),

@@ -11,15 +11,15 @@ from numpy.typing import NDArray
 
 from loquela.audio.frames import Frames, Mask
 from loquela.audio.sound import Floats
-from loquela.audio.tracks import Tracks
+from loquela.audio.tracks import JUMP_OCTAVES, Tracks
 from loquela.measures.declaration import Missing, Sample
 from loquela.measures.own_speech import once_per_sample, own_frames
 
 _BACKGROUND_DB = 28
 _LOUD_DB = 15
-_JUMP_OCTAVES = 0.3
 _SHORTEST_RUN = 3
 _SUSTAINED_RUN = 20
+_WHISPER_SHARE, _WHISPER_RUN = 0.25, 15
 
 _BORDERS_HZ = np.geomspace(150, 260, 20)
 """Where a man's voice may end and a woman's or child's begin."""
@@ -28,6 +28,10 @@ _VOICES_APART = _SEMITONE**9
 _CORE = _SEMITONE**3
 _MORE_THAN_A_TAIL = 0.03
 _FEWEST_OTHER_FRAMES = 50
+
+WHISPERED = Missing(
+    "Hardly any of the sound is voiced: it is whispered, or lost in noise.", "Record the speaker's ordinary voice."
+)
 
 
 class Stretch(NamedTuple):
@@ -50,6 +54,8 @@ def own_voice(sample: Sample) -> OwnVoice | Missing:
     if isinstance(found := own_frames(sample, tracks), Missing):
         return found
     voiced = _voiced(tracks, [frames for _, frames in found])
+    if _only_resonances(tracks, np.concatenate([frames for _, frames in found]), np.concatenate(voiced)):
+        return WHISPERED
     return OwnVoice(tracks, [Stretch(*own, frames) for own, frames in zip(found, voiced, strict=True)])
 
 
@@ -78,9 +84,20 @@ def _voiced(tracks: Tracks, stretches: Sequence[Frames]) -> list[Frames]:
     return np.split(frames[kept], np.searchsorted(owners[kept], np.arange(1, len(voiced))))
 
 
+def _only_resonances(tracks: Tracks, frames: Frames, voiced: Frames) -> bool:
+    """A whisper's resonances pass for pitch now and then: in short runs, and in little of the sound that is as loud."""
+    if not len(voiced):
+        return False
+    as_loud = np.count_nonzero(tracks.intensity[frames] >= np.median(tracks.intensity[voiced]))
+    if len(voiced) / 2 >= _WHISPER_SHARE * as_loud:
+        return False
+    runs = _runs(voiced, tracks.pitch[voiced])
+    return bool(np.median(np.bincount(runs)[runs]) < _WHISPER_RUN)
+
+
 def _runs(frames: Frames, pitch: Floats) -> Frames:
     """The number of each frame's unbroken run of pitch."""
-    breaks = (np.diff(frames) != 1) | (np.abs(np.diff(np.log2(pitch))) > _JUMP_OCTAVES)
+    breaks = (np.diff(frames) != 1) | (np.abs(np.diff(np.log2(pitch))) > JUMP_OCTAVES)
     return np.concatenate([[0], np.cumsum(breaks)])
 
 

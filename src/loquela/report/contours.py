@@ -8,6 +8,7 @@ from markupsafe import Markup
 from numpy.typing import ArrayLike, NDArray
 
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
+from loquela.audio.tracks import JUMP_OCTAVES
 from loquela.problems import Problem
 from loquela.report.axes import Axis
 from loquela.report.html import render
@@ -16,7 +17,6 @@ from loquela.report.plot import COLOURS, DASHES, INK, Plot
 SPREAD_SD = 1.0
 """How much of a component is added to the mean and taken from it."""
 
-_JUMP_OCTAVES = 0.3
 _TRACKS_SHOWN, _SECONDS_SHOWN = 4, 20
 
 
@@ -26,7 +26,7 @@ def track_plot(hertz: NDArray[np.floating], *, start_s: float = 0.0) -> Plot:
     middle = np.sqrt(voiced.min() * voiced.max()) if len(voiced) else 200
     y = Axis.log([*voiced, middle / 2**0.5, middle * 2**0.5], "Pitch (Hz)")
     x = Axis.linear([start_s, start_s + len(hertz) / FRAMES_PER_SECOND], "Time (s)", ticks=10, tight=True)
-    jumps = 1 + np.flatnonzero(np.abs(np.diff(np.log2(hertz))) > _JUMP_OCTAVES)
+    jumps = 1 + np.flatnonzero(np.abs(np.diff(np.log2(hertz))) > JUMP_OCTAVES)
     return Plot(x, y, "Pitch track", height=150).line(np.insert(times, jumps, np.nan), np.insert(hertz, jumps, np.nan))
 
 

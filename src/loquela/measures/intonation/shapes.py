@@ -10,6 +10,7 @@ from msgspec import Struct
 from loquela.audio.sound import Floats
 from loquela.measures.declaration import Applied, Column, Fitter, Measure, Missing, Part, Person, Sample, Value
 from loquela.measures.intonation.contours import Contour, contours
+from loquela.measures.own_speech import NEEDS
 
 if TYPE_CHECKING:
     from loquela.stats.arrays import Array
@@ -51,14 +52,14 @@ def _declare() -> Iterator[Measure]:
             "score",
             definition,
             "Kiss 2017 §6.2.3",
-            "audio, with times unless there is one speaker",
+            NEEDS,
             per_utterance=per_utterance,
             minimum=f"{_FEWEST_TO_AVERAGE} utterances, and {_FEWEST_TO_FIT} in the study",
             fitted=True,
         )
 
     yield Measure("shape_utterances", "Utterances measured for shape", "count", f"Whole utterances {_LENGTH}.",
-                  needs="audio, with times unless there is one speaker", grows=True, about_recording=True)  # fmt: skip
+                  needs=NEEDS, grows=True, about_recording=True)  # fmt: skip
     for prefix, quantity in QUANTITIES.items():
         for kind, words in (("pc", "component"), ("rc", "rotated component")):
             for number in range(1, COMPONENTS + 1):

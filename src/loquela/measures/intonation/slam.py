@@ -14,6 +14,7 @@ from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.intonation.contours import contours
+from loquela.measures.own_speech import NEEDS
 from loquela.transcript import Ending
 
 SHORTEST_S, LONGEST_S = 0.15, 5.0
@@ -107,14 +108,13 @@ def pool(samples: Sequence[Statements]) -> dict[str, Value]:
     return values
 
 
-_NEEDS = "audio, with times unless there is one speaker"
 MEASURES = (
     Measure(
         "slam_statements",
         "Statements measured for the intonation model",
         "count",
         f"Whole statements and exclamations with {SHORTEST_S:g} to {LONGEST_S:g} s of voice.",
-        needs=_NEEDS,
+        needs=NEEDS,
         grows=True,
         about_recording=True,
     ),
@@ -125,7 +125,7 @@ MEASURES = (
             "Hz",
             definition,
             "Kiss 2017 §6.2.2",
-            _NEEDS,
+            NEEDS,
             minimum=f"{FEWEST_STATEMENTS} statements" + f", {_FEWEST_LONG} of {_LONG_S:g} s" * (name in _NEED_LONG),
         )
         for name, (label, definition) in PARAMETERS.items()

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from loquela.measures.declaration import Measure
+from loquela.measures.own_speech import NEEDS
 
 SEMITONE_REFERENCE_HZ = 100
 PEAK_WIDTH_HZ = 10
 
 _KISS, _SHARDA = "Kiss 2017 §6.2.1", "Sharda et al. 2010"
-_NEEDS = "audio, with times unless there is one speaker"
 _SPREADS = {
     "mean": "mean",
     "median": "median",
@@ -64,7 +64,7 @@ for _row, (_quantity, _suffix, _label, _unit, _meaning) in enumerate(_CONTOURS):
                 "ratio" if _key in _RELATIVE | _SHAPES else _unit,
                 f"The {_words} of {_meaning}, over voiced frames.",
                 "Lee et al. §3.2" if _key in _QUARTILES else _KISS,
-                _NEEDS,
+                NEEDS,
                 per_utterance=True,
                 headline=_headline,
             )
@@ -73,22 +73,22 @@ for _row, (_quantity, _suffix, _label, _unit, _meaning) in enumerate(_CONTOURS):
 # fmt: off
 PER_UTTERANCE = (
     *_OF_FRAMES,
-    Measure("f0_range_hz", "Pitch range", "Hz", "The highest pitch less the lowest.", _SHARDA, _NEEDS,
+    Measure("f0_range_hz", "Pitch range", "Hz", "The highest pitch less the lowest.", _SHARDA, NEEDS,
             per_utterance=True),
     Measure("f0_range_st", "Pitch range in semitones", "semitones", "The highest pitch over the lowest.", _SHARDA,
-            _NEEDS, per_utterance=True),
+            NEEDS, per_utterance=True),
     Measure("f0_histogram_peak", "Peak of the pitch histogram", "ratio",
             f"The largest share of voiced frames that lie within {PEAK_WIDTH_HZ} Hz of each other; high is monotone.",
-            "Bonneh et al. 2011", _NEEDS, per_utterance=True),
+            "Bonneh et al. 2011", NEEDS, per_utterance=True),
     Measure("f0_excursion_st_per_s", "Pitch excursion", "semitones/s",
             "The range in semitones over the time from the utterance's first voiced frame to its last.", _SHARDA,
-            _NEEDS, per_sample=False, per_utterance=True),
+            NEEDS, per_sample=False, per_utterance=True),
 )
 _AMOUNTS = (
     Measure("voiced_s", "Voiced speech measured", "s", "The duration of the voiced frames that were measured.",
-            needs=_NEEDS, per_utterance=True, grows=True, about_recording=True),
+            needs=NEEDS, per_utterance=True, grows=True, about_recording=True),
     Measure("prosody_utterances", "Utterances measured for pitch", "count",
-            "Utterances with enough voiced speech of their own to be measured one by one.", needs=_NEEDS, grows=True,
+            "Utterances with enough voiced speech of their own to be measured one by one.", needs=NEEDS, grows=True,
             about_recording=True),
 )
 # fmt: on

@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from loquela.measures.declaration import Measure
-from loquela.measures.own_sound import MINIMUM, NEEDS
+from loquela.measures.own_sound import MINIMUM
+from loquela.measures.own_speech import NEEDS
 
 TOP_HZ = 7500
 """Above this, resampling to 16 kHz leaves its mark."""

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.own_formants import own_formants, vowel_frames
-from loquela.measures.own_sound import MINIMUM, NEEDS, unclipped_sound
+from loquela.measures.own_sound import MINIMUM, unclipped_sound
+from loquela.measures.own_speech import NEEDS
 
 _NAMES = ("f1", "f2", "f3", "f3_f2")
 _BIN_HZ, _BINS = 10, 600

@@ -9,7 +9,8 @@ from msgspec import Struct
 from loquela.audio.frames import Frames, runs_of
 from loquela.audio.sound import FRAMES_PER_SECOND
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value, ratio
-from loquela.measures.own_sound import MINIMUM, NEEDS, OwnSound, own_sound
+from loquela.measures.own_sound import MINIMUM, OwnSound, own_sound
+from loquela.measures.own_speech import NEEDS
 
 _PAUSE_S = 0.3
 _RANGE_DB = 25

@@ -8,7 +8,7 @@ from loquela.measures.declaration import Caution
 
 LEAST_SNR_DB = 25
 LEAST_CLARITY_DB = 18
-MOST_CLIPPED_PCT = 5
+HARMLESS_CLIPPED_PCT = 5
 LEAST_BANDWIDTH_HZ = 4300
 LEAST_KBPS = 40
 
@@ -35,7 +35,7 @@ class Setting(Struct, frozen=True):
         return [
             snr_db is not None and snr_db < LEAST_SNR_DB,
             clarity_db is not None and clarity_db < LEAST_CLARITY_DB,
-            clipped_pct is not None and clipped_pct > MOST_CLIPPED_PCT,
+            clipped_pct is not None and clipped_pct > HARMLESS_CLIPPED_PCT,
             self.bandwidth_hz < LEAST_BANDWIDTH_HZ,
             self.lossy_kbps is not None and self.lossy_kbps < LEAST_KBPS,
         ]

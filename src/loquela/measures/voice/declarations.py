@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from loquela.measures.declaration import Measure
-from loquela.measures.own_sound import MINIMUM, NEEDS
+from loquela.measures.own_sound import MINIMUM
+from loquela.measures.own_speech import NEEDS
 
 _LEE, _PRAAT = "Lee et al. §3.2", "Praat's voice report"
 _CPP = "Hillenbrand and Houde 1996; Lee et al. §3.2"
