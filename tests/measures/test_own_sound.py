@@ -9,6 +9,7 @@ from signals import noise, silence
 from voices import sound, syllables, voice
 
 from loquela.audio.recorded import Recorded
+from loquela.audio.tracks import Tracks
 from loquela.formats.chat.reader import read_chat
 from loquela.language import language_named
 from loquela.measures.declaration import Missing, Sample
@@ -39,12 +40,25 @@ def sample_with():
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_any_turns_give_finite_values_or_reasons(sample_with, turns):
     sample = sample_with(turns)
-    for part in (PARTS[name] for name in ("voice", "formants", "spectrum", "nuclei")):
+    for part in (PARTS[name] for name in ("voice", "formants", "spectrum", "nuclei", "prosody")):
         evidence, columns = part.observe(sample)
         values = {} if isinstance(evidence, Missing) else part.pool([evidence])
         cells = [*values.values(), *(cell for column in columns.values() for cell in column)]
         assert all(math.isfinite(cell) for cell in cells if isinstance(cell, float))
-        assert not values or {m.name for m in part.measures if not m.name.endswith("caution")} <= values.keys()
+        declared = {m.name for m in part.measures if m.per_sample}
+        assert not values or {name for name in declared if not name.endswith("caution")} <= values.keys() <= declared
+
+
+def test_a_whispers_stray_pitch_is_no_voice_but_a_voice_beside_loud_noise_is():
+    def prosody(*runs):
+        pitch = np.full(300, np.nan, np.float32)
+        pitch[np.r_[runs]] = 80
+        tracks = Tracks(pitch, np.full(300, -30, np.float32), np.zeros((0, 300), np.float32))
+        sample = Sample(read_chat(chat("CHI: hi . 0-3")), "CHI", language_named("en"), "clan", tracks)
+        return PARTS["prosody"].observe(sample)[0]
+
+    assert "whispered" in prosody(slice(20, 28), slice(100, 110), slice(200, 206)).cause
+    assert len(prosody(slice(20, 44)).pitch) == 24
 
 
 @settings(max_examples=40)

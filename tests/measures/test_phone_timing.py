@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from loquela.language.english import ENGLISH
 from loquela.measures.declaration import Missing, Sample
-from loquela.measures.timing.phones import MEASURES, observe, pairwise_variability, pool
+from loquela.measures.timing.phones import MEASURES, observe, pool
+from loquela.measures.timing.phones.definitions import pairwise_variability
 from loquela.transcript import MASK, Kind, Phone, Span, Speaker, Token, Transcript, Utterance
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -103,9 +102,3 @@ class Recorded:
         if self.channel is None and rows.shape[1] > 1:
             return Sound(rows @ np.full(rows.shape[1], 1 / rows.shape[1], np.float32), RATE)
         return Sound(np.ascontiguousarray(rows[:, self.channel or 0]), RATE)
-
-    def pieces(self, *, length_s: int, margin_s: int) -> Iterator[tuple[int, int, Sound]]:
-        """The recording in stretches with margins: where each stretch starts, the margin before it, and the sound."""
-        for start in range(0, max(1, int(np.ceil(self.duration_s))), length_s):
-            lead = min(start, margin_s)
-            yield start, lead, self.read(start - lead, start + length_s + margin_s)

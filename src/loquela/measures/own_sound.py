@@ -14,6 +14,7 @@ from loquela.audio.tracks import Tracks
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.measures.own_speech import once_per_sample
 from loquela.measures.own_voice import WHISPERED, own_voice
+from loquela.measures.wording import LONGER
 
 FEWEST_FRAMES = 10
 MINIMUM = f"{1000 * FEWEST_FRAMES // FRAMES_PER_SECOND} ms of voice"
@@ -29,7 +30,7 @@ CLIPPED = Missing(
     f"The recording is clipped: the peaks are cut off in over {MOST_CLIPPED_PCT}% of the voiced speech.",
     "Record again with the input level turned down.",
 )
-_TOO_SHORT = Missing(f"The sound is too short: the minimum length is {MINIMUM}.", "Record a longer sample.")
+_TOO_SHORT = Missing(f"The sound is too short: the minimum length is {MINIMUM}.", LONGER)
 _SILENT = Missing("The recording is silent where this speaker should be heard.", "Check the file and the times.")
 _UNVOICED = Missing(
     f"The sound is whispered, only noise, or too briefly voiced: the minimum length is {MINIMUM}.",

@@ -11,6 +11,7 @@ from loquela.audio.sound import Floats
 from loquela.measures.declaration import Applied, Column, Fitter, Measure, Missing, Part, Person, Sample, Value
 from loquela.measures.intonation.contours import Contour, contours
 from loquela.measures.own_speech import NEEDS
+from loquela.measures.wording import LONGER
 
 if TYPE_CHECKING:
     from loquela.stats.arrays import Array
@@ -40,7 +41,7 @@ _SMALL_STUDY = Missing(
 )
 _SMALL_SAMPLE = Missing(
     f"Mean scores need {_FEWEST_TO_AVERAGE} utterances {_LENGTH} that are no outliers.",
-    "Use the participant's pooled values, or those of each utterance.",
+    LONGER,
 )
 
 

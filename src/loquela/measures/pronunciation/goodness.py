@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from loquela.measures.declaration import Caution, Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.pronunciation.prompted import prompted
+from loquela.measures.wording import LONGER
 from loquela.transcript import Token
 from loquela.transcript.phone import is_vowel
 
@@ -50,7 +51,7 @@ UNALIGNED = Missing(
     "The prompt could not be aligned with the recording.",
     "Listen to it: it may hold other words, or be cut off. `loquela prompts` finds which prompt a clip holds.",
 )
-_NONE_SUCH = Missing("The prompt has too few such sounds.", "Use the participant's pooled values.")
+_NONE_SUCH = Missing("The prompt has too few such sounds.", LONGER)
 _NOT_VALIDATED = Caution(
     "not validated",
     "Goodness of pronunciation comes from a model of English, and was checked against listeners in English only.",

@@ -11,14 +11,7 @@ from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Column, Missing, Part, Sample, Value
 from loquela.measures.own_voice import own_voice
-from loquela.measures.prosody.declarations import (
-    MEASURES,
-    OVER_UTTERANCES,
-    PEAK_WIDTH_HZ,
-    PER_UTTERANCE,
-    SEMITONE_REFERENCE_HZ,
-    STATISTICS,
-)
+from loquela.measures.prosody.definitions import MEASURES, OVER_UTTERANCES, PER_UTTERANCE, of_frames
 from loquela.stats.describe import describe
 
 HISTOGRAM_EDGES_HZ = np.arange(-305, 506, 10)
@@ -62,9 +55,8 @@ def observe(sample: Sample) -> tuple[Contours | Missing, dict[str, Column]]:
     rows = []
     for index, _, frames in stretches:
         if index is not None and len(frames) >= _FEWEST_FRAMES:
-            values = _of_frames(tracks.pitch[frames], tracks.intensity[frames])
-            seconds = float(frames[-1] - frames[0] + 1) / FRAMES_PER_SECOND
-            values["f0_excursion_st_per_s"] = values["f0_range_st"] / seconds
+            span_s = float(frames[-1] - frames[0] + 1) / FRAMES_PER_SECOND
+            values = of_frames(tracks.pitch[frames], tracks.intensity[frames], span_s=span_s)
             rows.append([values[measure.name] for measure in PER_UTTERANCE])
             for name, value in values.items():
                 columns[name][index] = None if math.isnan(value) else value
@@ -84,19 +76,6 @@ def _excerpt(pitch: Floats, frames: Frames) -> tuple[Floats, float]:
     return excerpt, int(shown[0]) / FRAMES_PER_SECOND
 
 
-def _of_frames(pitch: Floats, intensity: Floats) -> dict[str, float]:
-    hertz = np.sort(pitch).astype(np.float64)
-    described = describe([hertz, 12 * np.log2(hertz / SEMITONE_REFERENCE_HZ), intensity])
-    values = {name: float(described[key][row]) for name, (row, key) in STATISTICS.items()}
-    within_width = np.searchsorted(hertz, hertz + PEAK_WIDTH_HZ) - np.arange(len(hertz))
-    return values | {
-        "f0_range_hz": values["f0_max_hz"] - values["f0_min_hz"],
-        "f0_range_st": values["f0_max_st"] - values["f0_min_st"],
-        "f0_histogram_peak": float(within_width.max() / len(hertz)),
-        "voiced_s": len(hertz) / FRAMES_PER_SECOND,
-    }
-
-
 def pool(samples: Sequence[Contours]) -> dict[str, Value]:
     """Statistics of all the samples' frames together, and of all their utterances together.
 
@@ -105,7 +84,7 @@ def pool(samples: Sequence[Contours]) -> dict[str, Value]:
     common = np.concatenate([sample.intensity for sample in samples]).mean(dtype=np.float64)
     shifts = [(sample, float(common - sample.intensity.mean(dtype=np.float64))) for sample in samples]
     intensity = np.concatenate([sample.intensity + shift for sample, shift in shifts])
-    values = _of_frames(np.concatenate([sample.pitch for sample in samples]), intensity)
+    values = of_frames(np.concatenate([sample.pitch for sample in samples]), intensity)
     rows = [row + shift * _IS_LEVEL for sample, shift in shifts for row in sample.utterances]
     pooled: dict[str, Value] = {"prosody_utterances": len(rows)}
     if len(rows) < _FEWEST_UTTERANCES:

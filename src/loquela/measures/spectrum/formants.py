@@ -12,6 +12,7 @@ from loquela.measures.declaration import Column, Measure, Missing, Part, Sample,
 from loquela.measures.own_formants import own_formants, vowel_frames
 from loquela.measures.own_sound import MINIMUM, unclipped_sound
 from loquela.measures.own_speech import NEEDS
+from loquela.measures.wording import LONGER
 
 _NAMES = ("f1", "f2", "f3", "f3_f2")
 _BIN_HZ, _BINS = 10, 600
@@ -20,8 +21,8 @@ _F1_EDGES, _F2_EDGES = (lowest * 2 ** (np.arange(39) / _CELLS_PER_OCTAVE) for lo
 _DENSEST_PCT = 80
 _FEWEST_FRAMES, _SPACE_S = 5, 3
 
-_NOT_FOUND = Missing("Too few frames have three formants.", "Record a longer sample.")
-_LITTLE = Missing(f"A vowel space needs {_SPACE_S} s of vowels.", "Use the participant's pooled value, or record more.")
+_NOT_FOUND = Missing("Too few frames have three formants.", LONGER)
+_LITTLE = Missing(f"A vowel space needs {_SPACE_S} s of vowels.", LONGER)
 
 # fmt: off
 _MEASURES = (

@@ -9,7 +9,7 @@ from loquela.audio.rasta import Rasta, critical_bands, plp_cepstra
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.audio.spectra import HERTZ, decibels, power_spectra
 from loquela.measures.own_sound import OwnSound
-from loquela.measures.spectrum.declarations import BANDS, COEFFICIENTS, CONTOURS, ROLLOFFS_PCT, SCALES_MS, TOP_HZ
+from loquela.measures.spectrum.definitions import BANDS, COEFFICIENTS, CONTOURS, ROLLOFFS_PCT, SCALES_MS, TOP_HZ
 
 _LIMITS = [(0, np.inf), *BANDS.values()]
 _TO_BANDS = np.array([(low <= HERTZ) & (high > HERTZ) for low, high in _LIMITS], np.float32).T

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from loquela.audio.bandwidth import bandwidth_of
 from loquela.audio.sound import RATE, Floats
 from loquela.measures.declaration import Caution, Column, Missing, Part, Sample, Value
 from loquela.measures.own_sound import unclipped_sound
-from loquela.measures.spectrum.declarations import BANDS, MEASURES, OF_CONTOURS, THIRD_OCTAVES_HZ
+from loquela.measures.spectrum.definitions import BANDS, MEASURES, OF_CONTOURS, THIRD_OCTAVES_HZ, of_average, share_db
+from loquela.measures.wording import LONGER
 
 FIGURE_HZ = np.geomspace(80, 7400, 80)
 
 _FULL_BAND_HZ = 6500
 _FEWEST_FRAMES = 3
-_SLOPE_TO_HZ = 5000
 
 _NARROW = Caution(
     "narrow band",
@@ -24,7 +24,7 @@ _NARROW = Caution(
     "Compare only with recordings that were made alike, or record at 16 kHz or more.",
 )
 _CUT_OFF = Missing("The recording does not reach these frequencies.", "Record at 16 kHz or more, without compression.")
-_TOO_SHORT = Missing("The speech never runs on for as long as this change takes.", "Record a longer sample.")
+_TOO_SHORT = Missing("The speech never runs on for as long as this change takes.", LONGER)
 _REACH_HZ = {
     **dict.fromkeys(("spectral_slope_db", "alpha_ratio_db", "hammarberg_db"), 4500.0),
     **{f"ltas_{hertz}_db": 1.05 * hertz for hertz in THIRD_OCTAVES_HZ},
@@ -62,7 +62,7 @@ def pool(samples: Sequence[Shape]) -> dict[str, Value]:
         measure.name: value if value == value else _TOO_SHORT
         for measure, value in zip(OF_CONTOURS, statistics, strict=True)
     }
-    values |= _of_average(_average(samples))
+    values |= of_average(_average(samples))
     bandwidth_hz = min(bandwidth_of(sample.spectrum, RATE) for sample in samples)
     if bandwidth_hz < _FULL_BAND_HZ:
         values["spectrum_caution"] = _NARROW
@@ -74,34 +74,9 @@ def _average(samples: Sequence[Shape]) -> NDArray[np.float64]:
     return np.asarray(spectrum / spectrum.sum())
 
 
-def _share_db(spectrum: NDArray[np.float64], low_hz: ArrayLike, high_hz: ArrayLike) -> NDArray[np.float64]:
-    """The energy between two frequencies, which may cut through a bin."""
-    tops, below = (np.arange(len(spectrum)) + 0.5) * RATE / 2 / (len(spectrum) - 1), np.cumsum(spectrum)
-    low, high = (np.interp(np.asarray(hertz, float), tops, below) for hertz in (low_hz, high_hz))
-    return np.asarray(10 * np.log10(high - low + 1e-15))
-
-
-def _of_average(spectrum: NDArray[np.float64]) -> dict[str, float]:
-    hertz, centres = np.linspace(0, RATE / 2, len(spectrum)), np.array(THIRD_OCTAVES_HZ)
-    thirds = _share_db(spectrum, centres * 2 ** (-1 / 6), centres * 2 ** (1 / 6))
-    sloping = centres <= _SLOPE_TO_HZ
-    centroid = float(spectrum @ hertz)
-    low_peak, high_peak = spectrum[hertz < 2000].max(), spectrum[(hertz >= 2000) & (hertz < 5000)].max()
-    return {
-        "spectral_centroid_hz": centroid,
-        "spectral_spread_hz": float(np.sqrt(spectrum @ (hertz - centroid) ** 2)),
-        "spectral_slope_db": float(
-            np.polyfit(np.log2(centres[sloping]), (thirds - 10 * np.log10(centres))[sloping], 1)[0]
-        ),
-        "alpha_ratio_db": float(_share_db(spectrum, 1000, 5000) - _share_db(spectrum, 50, 1000)),
-        "hammarberg_db": float(10 * np.log10(low_peak / (high_peak + 1e-15))),
-        **{f"ltas_{centre}_db": level for centre, level in zip(THIRD_OCTAVES_HZ, thirds.tolist(), strict=True)},
-    }
-
-
 def illustrate(samples: Sequence[Shape]) -> dict[str, list[float]]:
     """The share of the energy in the 100 Hz around each of `FIGURE_HZ`, in dB."""
-    return {"long_term_spectrum": _share_db(_average(samples), FIGURE_HZ - 50, FIGURE_HZ + 50).round(1).tolist()}
+    return {"long_term_spectrum": share_db(_average(samples), FIGURE_HZ - 50, FIGURE_HZ + 50).round(1).tolist()}
 
 
 PART = Part("spectrum", "spectrum", MEASURES, Shape, observe, pool, illustrate, needs_audio=True)

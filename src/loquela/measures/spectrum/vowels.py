@@ -15,6 +15,7 @@ from loquela.measures.declaration import Column, Measure, Missing, Part, Sample,
 from loquela.measures.own_formants import own_formants
 from loquela.measures.own_sound import OwnSound, unclipped_sound
 from loquela.measures.spectrum.formants import area
+from loquela.measures.wording import LONGER
 
 CORNERS = {"i": ("i", "iː"), "a": ("ɑ", "a", "aː"), "u": ("u", "uː")}
 
@@ -25,7 +26,7 @@ _ENGLISH_R = frozenset("ɹ ɝ ɚ".split())
 _FEWEST_TOKENS, _FEWEST_FRAMES, _FEWEST_VOWELS = 3, 3, 3
 _R_NAME = "r_f3_f2_hz"
 
-_FEW = Missing(f"The speaker has under {_FEWEST_TOKENS} measurable tokens of a vowel that this needs.", "Record more.")
+_FEW = Missing(f"The speaker has under {_FEWEST_TOKENS} measurable tokens of a vowel that this needs.", LONGER)
 _NO_PHONES = Missing("There are no aligned words, so it is not known which vowel is where.", "Add a transcript.")
 _NO_R = Missing("The speaker has no voiced English /r/ that could be measured.", "Record words with /r/.")
 

@@ -11,23 +11,14 @@ from loquela.audio.sound import FRAMES_PER_SECOND
 from loquela.measures.declaration import Column, Missing, Part, Sample, Value
 from loquela.measures.own_sound import CLIPPED, MOST_CLIPPED_PCT, OwnSound, own_sound
 from loquela.measures.voice.cautions import Setting, caution_for
-from loquela.measures.voice.declarations import MEASURES, OF_RECORDING, OF_VOICE
+from loquela.measures.voice.definitions import FORMULAS, MEASURES, OF_RECORDING, OF_VOICE
+from loquela.measures.wording import LONGER
 
-_FORMULAS: dict[str, tuple[str, str | None]] = {
-    "jitter_local_pct": ("period_step", "period"),
-    "jitter_rap_pct": ("period_of_3", "period"),
-    "jitter_ppq5_pct": ("period_of_5", "period"),
-    "shimmer_local_pct": ("amplitude_step", "amplitude"),
-    "shimmer_local_db": ("amplitude_step_db", None),
-    **{f"shimmer_apq{points}_pct": (f"amplitude_of_{points}", "amplitude") for points in (3, 5, 11)},
-    **{f"{term}_db": (term, None) for term in ("hnr", "cpps", "cpps_voiced", "cpp", "cpp_voiced")},
-}
-"""Each is the mean of one term, or that as a percentage of another's."""
 _FEWEST_TERMS = 3
 
 _TOO_FEW = Missing(
     "The voice never runs on for long enough: this needs a few regular periods in a row, or 0.2 s for the cepstrum.",
-    "Record a longer sample, such as a sustained vowel.",
+    LONGER,
 )
 _NO_PAUSE = Missing(
     "The recording has no pause in which the room can be heard, so its noise and echo are unknown.",
@@ -58,7 +49,7 @@ def observe(sample: Sample) -> tuple[Voice | Missing, dict[str, Column]]:
     }
     # Amplitudes are in units of their own mean, so that pooling gives a louder recording no more weight.
     total, count = sums["amplitude"].sum(axis=1)
-    for term in ("amplitude", *(term for term, whole in _FORMULAS.values() if whole == "amplitude")):
+    for term in ("amplitude", *(term for term, whole in FORMULAS.values() if whole == "amplitude")):
         sums[term][0] *= count / total if total else 1
     return Voice({term: tuple(rows.sum(axis=1).tolist()) for term, rows in sums.items()}, _setting(own)), columns
 
@@ -76,7 +67,7 @@ def _formula(name: str, sums: Mapping[str, NDArray[np.float64]]) -> NDArray[np.f
         total, count = sums[term]
         return np.asarray(total / np.where(count >= _FEWEST_TERMS, count, np.nan))
 
-    term, whole = _FORMULAS[name]
+    term, whole = FORMULAS[name]
     return 100 * mean(term) / mean(whole) if whole else mean(term)
 
 
@@ -89,7 +80,7 @@ def pool(samples: Sequence[Voice]) -> dict[str, Value]:
         for sample in usable:
             for term, pair in sample.terms.items():
                 sums[term] += pair
-        values |= {name: _TOO_FEW if np.isnan(value := _formula(name, sums)) else float(value) for name in _FORMULAS}
+        values |= {name: _TOO_FEW if np.isnan(value := _formula(name, sums)) else float(value) for name in FORMULAS}
         values["voice_breaks"] = int(sums["break"][1])
         values["voice_breaks_pct"] = float(100 * sums["break"][0] * FRAMES_PER_SECOND / sums["frame"][1])
     settings = [sample.setting for sample in usable or samples]

@@ -57,19 +57,33 @@ class Mixtures:
 
     def score(self, features: Floats, senones: NDArray[np.intp]) -> Floats:
         """Log likelihoods: a row for each frame, a column for each senone."""
-        streams = features.T.reshape(_STREAMS, _CEPSTRA, -1)
-        powers = np.concatenate([streams**2, streams, np.ones_like(streams[:, :1])], axis=1)
+        powers = _powers(features.T.reshape(_STREAMS, _CEPSTRA, -1))
         scores = np.empty((len(senones), len(features)), np.float32)
         for phone in np.unique(self.phone_of[senones]):
             own = np.flatnonzero(self.phone_of[senones] == phone)
             weights = self.weights[:, senones[own]]
             for start in range(0, len(features), _BATCH):
-                densities = self.gaussians[phone] @ powers[..., start : start + _BATCH]
-                peak = densities.max(axis=1, keepdims=True)
-                densities -= peak
-                np.exp(np.maximum(densities, -50, out=densities), out=densities)
-                scores[own, start : start + _BATCH] = (np.log(weights @ densities) + peak).sum(axis=0)
+                part = slice(start, start + _BATCH)
+                scores[own, part] = _mixed(self.gaussians[phone] @ powers[..., part], weights)
         return scores.T
+
+    def score_as(self, features: Floats, phones: NDArray[np.intp]) -> Floats:
+        """Of features by frame, feature and version, each frame as its own phone's best state: by frame and version."""
+        powers = _powers(features.reshape(len(features), _STREAMS, _CEPSTRA, -1))
+        weights = self.weights[:, self.plain[phones]].swapaxes(0, 1)
+        return np.asarray(_mixed(self.gaussians[phones] @ powers, weights).max(axis=1))
+
+
+def _powers(streams: Floats) -> Floats:
+    return np.concatenate([streams**2, streams, np.ones_like(streams[..., :1, :])], axis=-2)
+
+
+def _mixed(densities: Floats, weights: Floats) -> Floats:
+    """By senone and column, from log densities by stream, Gaussian and column, which are used up."""
+    peak = densities.max(axis=-2, keepdims=True)
+    densities -= peak
+    np.exp(np.maximum(densities, -50, out=densities), out=densities)
+    return np.asarray((np.log(weights @ densities) + peak).sum(axis=-3))
 
 
 @cache

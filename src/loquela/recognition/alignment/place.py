@@ -112,14 +112,12 @@ def _scores(graph: Graph, evidence: Evidence, spectra: Floats, inside: np.ndarra
 
 def _features(spectra: Floats, evidence: Evidence) -> Floats:
     """The mixtures' features, warped to the size of head under which the clearest frames fit them best."""
-    model, weights = mixtures(), np.exp(evidence.speech) + np.float32(0.15)
+    weights = np.exp(evidence.speech) + np.float32(0.15)
     warped = np.stack([features_of(spectra, weights, warp) for warp in _WARPS])
     clear = np.argsort(-evidence.phones.max(axis=1), kind="stable")[: 3 * _WARP_FRAMES]
     clear = np.sort(clear)[::3]
-    heard, which = np.unique(evidence.phones[clear].argmax(axis=1), return_inverse=True)
-    fits = model.score(warped[:, clear].reshape(-1, warped.shape[2]), model.plain[heard].ravel().astype(np.intp))
-    fits = fits.reshape(len(_WARPS), len(clear), len(heard), 3).max(axis=3)[:, np.arange(len(clear)), which]
-    return np.asarray(warped[fits.sum(axis=1).argmax()])
+    fits = mixtures().score_as(warped[:, clear].transpose(1, 2, 0), evidence.phones[clear].argmax(axis=1))
+    return np.asarray(warped[fits.sum(axis=0).argmax()])
 
 
 def _edges(phones: np.ndarray, starts: np.ndarray, stops: np.ndarray, sound: Sound) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from markupsafe import Markup
 
-from loquela.measures.voice.declarations import MEASURES
+from loquela.measures.voice.definitions import MEASURES
 from loquela.report.html import render
 from loquela.report.summary import Group
 from loquela.study.pooling import Measured

@@ -7,9 +7,9 @@ from msgspec import Struct
 
 from loquela.measures.declaration import Sample
 from loquela.measures.own_speech import FILTERS
-from loquela.measures.timing.phones.declarations import SHORTEST_PAUSE_S
 from loquela.transcript import Kind, Label, Phone, Span, Token, Utterance, merge, subtract
 
+SHORTEST_PAUSE_S = 0.1
 _MOST_OVERLAP_S = 0.1
 
 

@@ -2,11 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from loquela.audio.sound import FRAMES_PER_SECOND, Floats
 from loquela.measures.declaration import Measure
 from loquela.measures.own_speech import NEEDS
+from loquela.stats.describe import describe
 
-SEMITONE_REFERENCE_HZ = 100
-PEAK_WIDTH_HZ = 10
+_SEMITONE_REFERENCE_HZ = 100
+_PEAK_WIDTH_HZ = 10
 
 _KISS, _SHARDA = "Kiss 2017 §6.2.1", "Sharda et al. 2010"
 _SPREADS = {
@@ -35,7 +39,7 @@ _CONTOURS = (
         "st",
         "Pitch in semitones",
         "semitones",
-        f"the fundamental frequency in semitones re {SEMITONE_REFERENCE_HZ} Hz",
+        f"the fundamental frequency in semitones re {_SEMITONE_REFERENCE_HZ} Hz",
     ),
     ("intensity", "db", "Intensity", "dB", "log RMS intensity in dB re full scale, which depends on the microphone"),
 )
@@ -45,17 +49,18 @@ _HEADLINES = {
     "intensity_sd_db": ("Loudness variation", "How much the voice's level varies. Moving about the room adds to it."),
 }
 
-STATISTICS: dict[str, tuple[int, str]] = {}
+_STATISTICS: dict[str, tuple[int, str]] = {}
 """For each measure, the contour (Hz, semitones, dB) and its statistic."""
 _OF_FRAMES = []
-_POSITIVE = {"f0_range_hz", "f0_range_st", "f0_excursion_st_per_s", "f0_histogram_peak"}
+_SIGNED = set()
+"""Those that can be negative, or have no true zero."""
 for _row, (_quantity, _suffix, _label, _unit, _meaning) in enumerate(_CONTOURS):
     # Semitones and decibels have no true zero, so a ratio to their mean says nothing.
     for _key, _words in (_SPREADS | _QUARTILES | (_RELATIVE if _suffix == "hz" else {}) | _SHAPES).items():
         _name = f"{_quantity}_{_key}_{_suffix}"
-        STATISTICS[_name] = (_row, _key)
-        if _key in ("sd", "iqr", "mad") or (_suffix == "hz" and _key not in _SHAPES):
-            _POSITIVE.add(_name)
+        _STATISTICS[_name] = (_row, _key)
+        if _key not in ("sd", "iqr", "mad") and (_suffix != "hz" or _key in _SHAPES):
+            _SIGNED.add(_name)
         _title, _headline = _HEADLINES.get(_name, (f"{_label}, {_words}", ""))
         _OF_FRAMES.append(
             Measure(
@@ -78,7 +83,7 @@ PER_UTTERANCE = (
     Measure("f0_range_st", "Pitch range in semitones", "semitones", "The highest pitch over the lowest.", _SHARDA,
             NEEDS, per_utterance=True),
     Measure("f0_histogram_peak", "Peak of the pitch histogram", "ratio",
-            f"The largest share of voiced frames that lie within {PEAK_WIDTH_HZ} Hz of each other; high is monotone.",
+            f"The largest share of voiced frames that lie within {_PEAK_WIDTH_HZ} Hz of each other; high is monotone.",
             "Bonneh et al. 2011", NEEDS, per_utterance=True),
     Measure("f0_excursion_st_per_s", "Pitch excursion", "semitones/s",
             "The range in semitones over the time from the utterance's first voiced frame to its last.", _SHARDA,
@@ -96,7 +101,7 @@ _AMOUNTS = (
 OVER_UTTERANCES = {
     f"{base.name}_utt_{key}": (row, key)
     for row, base in enumerate(PER_UTTERANCE)
-    for key in _SPREADS | (_RELATIVE if base.name in _POSITIVE else {})
+    for key in _SPREADS | ({} if base.name in _SIGNED else _RELATIVE)
 }
 """For each measure, the index of its per-utterance measure and the statistic taken of that."""
 
@@ -122,3 +127,18 @@ MEASURES = (
     *PER_UTTERANCE,
     *(_over_utterances(name, PER_UTTERANCE[row], key) for name, (row, key) in OVER_UTTERANCES.items()),
 )
+
+
+def of_frames(pitch: Floats, intensity: Floats, *, span_s: float | None = None) -> dict[str, float]:
+    """The measures of some voiced frames. `span_s` is from the first to the last, where they are one utterance's."""
+    hertz = np.sort(pitch).astype(np.float64)
+    described = describe([hertz, 12 * np.log2(hertz / _SEMITONE_REFERENCE_HZ), intensity])
+    values = {name: float(described[key][row]) for name, (row, key) in _STATISTICS.items()}
+    within_width = np.searchsorted(hertz, hertz + _PEAK_WIDTH_HZ) - np.arange(len(hertz))
+    values |= {
+        "f0_range_hz": values["f0_max_hz"] - values["f0_min_hz"],
+        "f0_range_st": values["f0_max_st"] - values["f0_min_st"],
+        "f0_histogram_peak": float(within_width.max() / len(hertz)),
+        "voiced_s": len(hertz) / FRAMES_PER_SECOND,
+    }
+    return values if span_s is None else values | {"f0_excursion_st_per_s": values["f0_range_st"] / span_s}

@@ -1,10 +1,14 @@
-"""The measures of the `timing` family that come from aligned phones."""
+"""The measures of the `timing` family that come from aligned phones, and their formulas."""
 
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 from loquela.measures.declaration import Measure
+from loquela.measures.timing.phones.stretches import SHORTEST_PAUSE_S, Timed
+from loquela.stats.describe import describe
 
-SHORTEST_PAUSE_S = 0.1
 FEWEST_DURATIONS = 5
 FEWEST_UTTERANCES = 3
 
@@ -124,3 +128,61 @@ _OVER_UTTERANCES = tuple(
     for name, (row, key) in OVER_UTTERANCES.items()
 )
 MEASURES = tuple(replace(measure, needs=_NEEDS) for measure in (*_COVERAGE, *_OF_SPEECH, *_OVER_UTTERANCES))
+
+
+def of_utterances(utterances: Sequence[Timed], statistics: Callable[[list[int]], dict[str, float]]) -> dict[str, float]:
+    """NaN stands for too little."""
+    phones, vowels, pauses, syllables, vocalic, consonantal = (
+        [item for utterance in utterances for item in getattr(utterance, field)]
+        for field in ("phones", "vowels", "pauses", "syllables", "vocalic", "consonantal")
+    )
+    durations = dict(zip(UNITS, (phones, vowels, joined(syllables), pauses), strict=True))
+    described = {unit: statistics(found) if found else {} for unit, found in durations.items()}
+    length = sum(utterance.length for utterance in utterances)
+    spoken, count = length - sum(pauses), len(vowels) or math.nan
+    of_vowels = plain_statistics(joined(vocalic)) if vowels else {}
+    return {
+        "speaking_rate_syll_per_s": _over(1000 * count, length),
+        "articulation_rate_syll_per_s": _over(1000 * count, spoken),
+        "articulation_rate_phones_per_s": _over(1000 * len(phones), spoken),
+        "internal_pause_pct": _over(100 * sum(pauses), length),
+        "internal_pauses_per_100_words": _over(100 * len(pauses), sum(u.words - 1 for u in utterances)),
+        "vocalic_pct": _over(100 * sum(vowels), sum(phones)),
+        "npvi_vowels": pairwise_variability(vocalic),
+        "npvi_syllables": pairwise_variability(syllables),
+        "rpvi_consonants_ms": pairwise_variability(consonantal, normalised=False),
+        "delta_c_ms": plain_statistics(joined(consonantal) or [0]).get("sd_ms", math.nan),
+        "varco_v": _over(100 * of_vowels.get("sd_ms", math.nan), of_vowels.get("mean_ms", 0)),
+        "aligned_speech_s": length / 1000,
+        **{f"{unit}_count": len(found) for unit, found in durations.items() if unit != "vowel"},
+        **{name: described[unit].get(key, math.nan) for name, (unit, key) in DURATIONS.items()},
+    }
+
+
+def pairwise_variability(runs: Iterable[Sequence[int]], *, normalised: bool = True) -> float:
+    """Grabe and Low's (2002) index, over the pairs within each run."""
+    steps = [abs(a - b) * (_over(200, a + b) if normalised else 1) for run in runs for a, b in pairwise(run)]
+    return _over(sum(steps), len(steps))
+
+
+def plain_statistics(durations: list[int]) -> dict[str, float]:
+    """The few that an utterance has, which are quicker without NumPy."""
+    mean = sum(durations) / len(durations)
+    values = {"mean_ms": mean, "max_ms": max(durations)}
+    if len(durations) >= FEWEST_DURATIONS:
+        values["sd_ms"] = math.sqrt(sum((value - mean) ** 2 for value in durations) / (len(durations) - 1))
+    return values
+
+
+def all_statistics(durations: list[int]) -> dict[str, float]:
+    described = describe([durations])
+    keys = {key for _, key in DURATIONS.values()} if len(durations) >= FEWEST_DURATIONS else set(OF_FEW)
+    return {key: float(described[key.removesuffix("_ms")][0]) for key in keys}
+
+
+def joined(runs: Iterable[Sequence[int]]) -> list[int]:
+    return list(chain.from_iterable(runs))
+
+
+def _over(part: float, whole: float) -> float:
+    return part / whole if whole else math.nan

@@ -1,4 +1,4 @@
-"""The measures of the `voice` family."""
+"""The measures of the `voice` family, and their formulas."""
 
 from dataclasses import replace
 
@@ -59,6 +59,17 @@ _CAUTION = Measure(
     needs=NEEDS, about_recording=True,
 )
 # fmt: on
+
+FORMULAS: dict[str, tuple[str, str | None]] = {
+    "jitter_local_pct": ("period_step", "period"),
+    "jitter_rap_pct": ("period_of_3", "period"),
+    "jitter_ppq5_pct": ("period_of_5", "period"),
+    "shimmer_local_pct": ("amplitude_step", "amplitude"),
+    "shimmer_local_db": ("amplitude_step_db", None),
+    **{f"shimmer_apq{points}_pct": (f"amplitude_of_{points}", "amplitude") for points in (3, 5, 11)},
+    **{f"{term}_db": (term, None) for term in ("hnr", "cpps", "cpps_voiced", "cpp", "cpp_voiced")},
+}
+"""Each is the mean of one term, or that as a percentage of another's."""
 
 OF_VOICE = tuple(replace(measure, needs=NEEDS, minimum=MINIMUM) for measure in _OF_VOICE)
 OF_RECORDING = tuple(replace(measure, needs=NEEDS, about_recording=True) for measure in _OF_RECORDING)
