@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import rankdata
 
 from loquela.stats.arrays import Array, Indices
+from loquela.stats.ranks import ranks as ranks_of
 from loquela.stats.resampling import at_least
 
 PERMUTATIONS = 2000
@@ -53,12 +53,17 @@ def separate(
             if probe.agree
             else [each.max(axis=0), together]
         )
-        shares[name] = np.min([rankdata(-statistic.round(9), method="max") for statistic in statistics], axis=0)
+        shares[name] = np.min([_reached(statistic.round(9)) for statistic in statistics], axis=0)
         best = int(each[:, 0].argmax())
         single = _out_of_fold(ranks[:, [best]], person) @ targets
         found[name] = _score(guesses[:, 0] if not probe.agree else single, targets, labels), best
     smallest = np.min(list(shares.values()), axis=0) if shares else np.zeros(0)
     return {name: Separation(float(at_least(-shares[name][0], -smallest).mean()), *found[name]) for name in shares}
+
+
+def _reached(statistics: Array) -> Indices:
+    """For each, how many are at least as large."""
+    return len(statistics) - np.searchsorted(np.sort(statistics), statistics)
 
 
 def _targets(labels: Sequence[str] | Array) -> Array:
@@ -71,8 +76,7 @@ def _targets(labels: Sequence[str] | Array) -> Array:
 
 def _ranks(features: Array) -> Array:
     """What is unknown gets the middle rank, so that being unknown says nothing."""
-    known = ~np.isnan(features)
-    ranks = (rankdata(np.where(known, features, np.inf), axis=0) - (known.sum(axis=0) + 1) / 2) * known
+    ranks = np.nan_to_num(ranks_of(features) - ((~np.isnan(features)).sum(axis=0) + 1) / 2)
     return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-12))
 
 

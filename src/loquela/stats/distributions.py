@@ -37,6 +37,22 @@ def anderson_darling_sf(value: ArrayLike, df: int) -> Array:
     return np.asarray(np.exp(np.interp(value, values, log_p) + tail))
 
 
+def harmonic_sums(largest: int) -> Array:
+    """For each n up to the largest, the sums h and g of Scholz and Stephens (1987)."""
+    n = np.arange(largest + 1)
+    inverse = np.concatenate([[0], 1 / n[1:]])
+    h, squares = (np.cumsum(terms)[np.maximum(n - 1, 0)] for terms in (inverse, inverse**2))
+    return np.stack([h, squares - 2 * h * inverse], axis=1)
+
+
+def anderson_darling_variance(n: int, k: int, inverses: float, h: float, g: float) -> float:
+    """Of the statistic for n values in k samples, whose inverse sizes sum to `inverses`. The search compiles this."""
+    cubic = (4 * g - 6) * (k - 1) + (10 - 6 * g) * inverses
+    square = (2 * g - 4) * k * k + 8 * h * k + (2 * g - 14 * h - 4) * inverses - 8 * h + 4 * g - 6
+    linear = (6 * h + 2 * g - 2) * k * k + (4 * h - 4 * g + 6) * k + (2 * h - 6) * inverses + 4 * h
+    return (((cubic * n + square) * n + linear) * n + (2 * h + 6) * k * k - 4 * h * k) / (n - 1) / (n - 2) / (n - 3)
+
+
 @cache
 def _range_table(means: int) -> tuple[Array, Array]:
     """Ranges of so many standard normal values, and the log of the chance that each is exceeded."""

@@ -99,6 +99,9 @@ def match(
         prefer=tuple(dict.fromkeys(groups.index(group_named(name, groups)) for name in listed(prefer, known=groups))),
         shares=_shares(groups, sizes, proportions),
     )
+    everyone = np.ones(len(people.data), bool)
+    if (problem.p_values(everyone) >= [test.needed for test in all_tests]).all():  # then numba need not be loaded
+        return conclude(people, problem, [everyone], proven=True, method=method, source=table, out=target)
     from loquela.stats.matching.search import search
 
     outcome = search(problem, method=method, solutions=solutions, lookahead=lookahead, effort=effort, seed=seed)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import special
 
 from loquela.stats.arrays import Array
-from loquela.stats.groups.oneway import ranks
 from loquela.stats.groups.sample import basis, patterns
+from loquela.stats.ranks import ranks
 
 
 def spearman(values: Array, score: Array, given: Array | None = None) -> tuple[Array, Array, Array]:

@@ -9,6 +9,8 @@ from scipy import special
 
 from loquela.stats.arrays import Array, Indices
 from loquela.stats.groups.sample import Sample, patterns
+from loquela.stats.normality import shapiro_p
+from loquela.stats.ranks import ranks
 
 
 @dataclass(frozen=True)
@@ -98,13 +100,6 @@ def welch(sample: Sample) -> Tested:
         return Tested(f, model.df, 1 / (3 * unevenness), special.fdtrc(model.df, 1 / (3 * unevenness), f), t, df)
 
 
-def ranks(values: Array) -> Array:
-    """Down each column, with the mean rank for ties."""
-    from scipy.stats import rankdata
-
-    return np.where(np.isnan(values), np.nan, rankdata(np.nan_to_num(values, nan=np.inf), axis=0))
-
-
 def kruskal(sample: Sample) -> Tested:
     """H and Dunn's z are ANOVA's sums over the total variance of the ranks, which also corrects for ties."""
     model, (a, b) = fit(replace(sample, values=ranks(sample.values))), pair_indices(sample.groups)
@@ -116,19 +111,11 @@ def kruskal(sample: Sample) -> Tested:
 
 def assumptions(sample: Sample, model: Fit) -> tuple[Array, Array]:
     """The p of Shapiro and Wilk's test of the residuals, and of Levene's test about the groups' medians."""
-    from scipy.stats import shapiro
-
     normality = np.full(len(model.within), np.nan)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # of measures with no value in a group, and of over 5,000 participants
-        medians = np.array([_medians(model.residuals[sample.group == group]) for group in range(sample.groups)])
-        for rows, columns in patterns(model.residuals):
-            if rows.sum() >= 3 and len(columns := columns[model.within[columns] > 0]):
-                scaled = model.residuals[np.ix_(rows, columns)] / np.sqrt(model.within[columns])
-                normality[columns] = shapiro(scaled, axis=0).pvalue
+    for rows, columns in patterns(model.residuals):
+        if rows.sum() >= 3 and len(columns := columns[model.within[columns] > 0]):
+            normality[columns] = shapiro_p(model.residuals[np.ix_(rows, columns)])
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of measures with no value in a group
+        medians = np.array([np.nanmedian(model.residuals[sample.group == g], axis=0) for g in range(sample.groups)])
     spreads = Sample.of(np.abs(model.residuals - medians[sample.group]), sample.group, sample.groups)
     return normality, anova(fit(spreads)).p
-
-
-def _medians(values: Array) -> Array:
-    return np.asarray(np.nanmedian(values, axis=0))

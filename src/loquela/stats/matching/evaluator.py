@@ -8,19 +8,14 @@ from scipy import special
 
 from loquela.stats.arrays import Array, Mask
 from loquela.stats.balance import EXACT_KS_UP_TO, Kind
-from loquela.stats.distributions import anderson_darling_sf
+from loquela.stats.distributions import anderson_darling_sf, harmonic_sums
 from loquela.stats.matching import walks
-from loquela.stats.matching.problem import Counts, Matching, Test
+from loquela.stats.matching.problem import Counts, Matching
 from loquela.stats.matching.statistics import DF_STEPS, STEPS, Sums
 
 _STEPS_AT_ONCE = 2**14
 _SUBSETS_AT_ONCE = 2**18
 _LISTED_AT_ONCE = 2**12
-
-
-def _margin(test: Test) -> float:
-    """What covers the error of our own tables, and of the one from which R interpolates its Anderson-Darling p."""
-    return 0.00002 if test.kind is not Kind.anderson_darling else 0.0004 if test.alpha <= 0.5 else 0.0012
 
 
 def _scores(sf: Callable[[Array], Array]) -> Array:
@@ -42,20 +37,17 @@ def _table(kind: Kind, groups: int, levels: int) -> Array:
     if kind is Kind.chi_square:
         return _scores(lambda x: special.chdtrc(df * np.arange(1, max(levels, 2))[:, None], x * x))
     if kind in (Kind.welch_t, Kind.levene):
-        from scipy.interpolate import CubicSpline
-
-        inverses = np.linspace(0, 1, 25) ** 1.5
+        inverses = np.linspace(0, 1, 33) ** 1.5
         known = _scores(lambda x: special.fdtrc(df, 1 / np.maximum(inverses, 1e-8)[:, None], x * x))
-        return np.asarray(CubicSpline(inverses, known)(np.arange(DF_STEPS + 1) / DF_STEPS))
+        return _cubic(inverses, known, np.arange(DF_STEPS + 1) / DF_STEPS)
     return _scores(lambda x: np.array([np.exp(-x * x / 2), special.kolmogorov(x)]))
 
 
-def _by_size(largest: int) -> Array:
-    n = np.arange(largest + 1)
-    inverse = np.concatenate([[0], 1 / n[1:]])
-    harmonic, squares = np.cumsum(inverse), np.cumsum(inverse**2)
-    h = harmonic[np.maximum(n - 1, 0)]
-    return np.stack([special.gammaln(n + 1), h, squares[np.maximum(n - 1, 0)] - 2 * h * inverse], axis=1)
+def _cubic(known: Array, rows: Array, wanted: Array) -> Array:
+    """Rows between those at the known places, each from the cubic through the nearest four."""
+    near = (np.searchsorted(known, wanted) - 2).clip(0, len(known) - 4)[:, None] + np.arange(4)
+    weights = np.linalg.inv((known[near] - wanted[:, None])[..., None] ** np.arange(4))[:, :1]
+    return np.asarray((weights @ rows[near])[:, 0])
 
 
 class Evaluator:
@@ -64,7 +56,7 @@ class Evaluator:
         self.matches: dict[bytes, tuple[tuple[float, ...], float, Mask]] = {}
         """The matches seen so far that have the best rank, each with that rank and its smallest p / alpha."""
         tests = sorted(problem.tests, key=lambda test: test.kind)
-        self.needed = np.array([test.alpha + _margin(test) for test in tests])
+        self.needed = np.array([test.needed for test in tests])
         people, groups = len(problem.group), len(problem.most)
         found = [np.unique(np.nan_to_num(row, nan=np.nanmin(row)), return_inverse=True) for row in problem.values]
         value = np.zeros((len(found), max(len(levels) for levels, _ in found)))
@@ -92,7 +84,7 @@ class Evaluator:
             size=np.zeros(groups, np.int64),
             moments=np.zeros((len(found), groups, 2)),
             counts=np.zeros((len(found), groups, value.shape[1]), np.int64),
-            by_size=_by_size(people),
+            by_size=np.column_stack([special.gammaln(np.arange(people + 1) + 1), harmonic_sums(people)]),
             scratch=np.zeros((2, people + 2)),
         )
         self.free = np.flatnonzero(((problem.most > 0) & self._reads.any(axis=0))[problem.group])

@@ -19,6 +19,12 @@ class Test:
     groups: tuple[int, ...]
     alpha: float
 
+    @property
+    def needed(self) -> float:
+        """With a margin for the error of our tables, and of the one from which R takes its Anderson-Darling p."""
+        rough = self.kind is Kind.anderson_darling
+        return self.alpha + (0.00002 if not rough else 0.0004 if self.alpha <= 0.5 else 0.0012)
+
 
 @dataclass(frozen=True)
 class Matching:

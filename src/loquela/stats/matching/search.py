@@ -35,8 +35,6 @@ def search(
     seed: int = 0,
 ) -> Outcome:
     evaluator = Evaluator(problem, seed=seed)
-    if evaluator.offer(np.ones(len(problem.group), bool)):
-        return Outcome(evaluator.best(), proven=True)
     if method in ("anneal", "exhaustive"):  # the latter learns from it how far it has to go
         Annealer(evaluator, effort=effort).search(solutions)
     elif method == "random":

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from loquela.stats.arrays import Array
 from loquela.stats.balance import EXACT_KS_UP_TO, Kind
-from loquela.stats.distributions import AD_VARIANCE
+from loquela.stats.distributions import AD_VARIANCE, anderson_darling_variance
 
 Ints = NDArray[np.int64]
 
@@ -27,14 +27,25 @@ HOPELESS = 50.0
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "arcp"},
+}
+
+
 def compiled(function: _Function) -> _Function:
-    options: dict[str, Any] = {
-        "_nrt": False,
-        "forceinline": True,
-        "no_cfunc_wrapper": True,
-        "fastmath": {"reassoc", "arcp"},
-    }
-    return cast(_Function, numba.njit(function, cache=True, error_model="numpy", **options))
+    """For a function that Python calls."""
+    return cast(_Function, numba.njit(function, cache=True, **_OPTIONS))
+
+
+def inlined(function: _Function) -> _Function:
+    """For one that only compiled code calls. The code that would unpack Python's arguments is slow to compile."""
+    return cast(_Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+
+
+_variance = inlined(anderson_darling_variance)
 
 
 class Sums(NamedTuple):
@@ -58,8 +69,8 @@ class Sums(NamedTuple):
     scratch: Array
 
 
-@compiled
-def change(sums: Sums, person: int, by: int) -> None:
+@inlined
+def change(sums: Sums, person: int, by: int | np.int64) -> None:
     """Drop (-1) or restore (+1) a participant."""
     group = sums.group[person]
     sums.size[group] += by
@@ -71,7 +82,7 @@ def change(sums: Sums, person: int, by: int) -> None:
         sums.moments[variable, group, 1] += by * value * value
 
 
-@compiled
+@inlined
 def _look_up(tables: Array, row: float, value: float) -> float:
     place = min(STEPS * value / (1 + value), STEPS - 1.001)
     i, j = int(row), int(place)
@@ -80,7 +91,7 @@ def _look_up(tables: Array, row: float, value: float) -> float:
     return float(upper + (row - i) * (lower - upper))
 
 
-@compiled
+@inlined
 def _welch(sums: Sums, test: int) -> float:
     variable, a, b = sums.tests[test, 1], sums.tests[test, 5], sums.tests[test, 6]
     m, n = sums.size[a], sums.size[b]
@@ -93,7 +104,7 @@ def _welch(sums: Sums, test: int) -> float:
     return _look_up(sums.tables, sums.tests[test, 3] + DF_STEPS * inverse_df, abs(first - second) / math.sqrt(u + v))
 
 
-@compiled
+@inlined
 def _anderson_darling(sums: Sums, test: int) -> float:
     variable, levels, k = sums.tests[test, 1], sums.tests[test, 2], sums.tests[test, 4]
     work, n, inverses = sums.scratch, 0, 0.0
@@ -116,16 +127,12 @@ def _anderson_darling(sums: Sums, test: int) -> float:
         inside += spread
     if inside == 0:
         return 0.0
-    h, g = sums.by_size[n, 1], sums.by_size[n, 2]
-    cubic = (4 * g - 6) * (k - 1) + (10 - 6 * g) * inverses
-    square = (2 * g - 4) * k * k + 8 * h * k + (2 * g - 14 * h - 4) * inverses - 8 * h + 4 * g - 6
-    linear = (6 * h + 2 * g - 2) * k * k + (4 * h - 4 * g + 6) * k + (2 * h - 6) * inverses + 4 * h
-    variance = (((cubic * n + square) * n + linear) * n + (2 * h + 6) * k * k - 4 * h * k) / (n - 1) / (n - 2) / (n - 3)
+    variance = _variance(n, k, inverses, sums.by_size[n, 1], sums.by_size[n, 2])
     value = k - 1 + (statistic - k + 1) * math.sqrt((k - 1) * AD_VARIANCE / variance)
     return _look_up(sums.tables, float(sums.tests[test, 3]), math.sqrt(max(value, 0.0)))
 
 
-@compiled
+@inlined
 def _contingency(sums: Sums, test: int) -> float:
     variable, k = sums.tests[test, 1], sums.tests[test, 4]
     n, used, shared, statistic = 0, 0, False, -1.0
@@ -161,7 +168,7 @@ def _contingency(sums: Sums, test: int) -> float:
     return _look_up(sums.tables, float(sums.tests[test, 3]), math.sqrt(max(-2 * log_p, 0.0)))
 
 
-@compiled
+@inlined
 def _two_sample(sums: Sums, test: int) -> float:
     """Mann-Whitney or Kolmogorov-Smirnov."""
     variable, a, b = sums.tests[test, 1], sums.tests[test, 5], sums.tests[test, 6]
@@ -189,7 +196,7 @@ def _two_sample(sums: Sums, test: int) -> float:
     return _look_up(sums.tables, row, math.sqrt(max(-2 * math.log(work[0, n + 1]), 0.0)))
 
 
-@compiled
+@inlined
 def _levene(sums: Sums, test: int) -> float:
     """About the medians, as Brown and Forsythe have it."""
     variable, levels, k = sums.tests[test, 1], sums.tests[test, 2], sums.tests[test, 4]
@@ -214,7 +221,7 @@ def _levene(sums: Sums, test: int) -> float:
     return _look_up(sums.tables, row, math.sqrt(between / (k - 1) / within * (n - k)))
 
 
-@compiled
+@inlined
 def score(sums: Sums, test: int, optional: bool | None) -> float:
     """With `optional` None, the tests beyond the default ones are not compiled, which shortens the first run."""
     kind = sums.tests[test, 0]

@@ -1,10 +1,12 @@
 """The two compiled walks over subsets that every search is made of: annealing, and trying all subsets of one size.
 
-numba's cache of these holds the code of `statistics` too, but notices changes only to this file: after editing that
-one, delete the cache in `__pycache__`.
+numba's cache of these holds the code that they call too, but notices changes only to this file: after editing that
+code, delete the cache in `__pycache__`.
 """
 
 import math
+
+import numpy as np
 
 from loquela.stats.arrays import Array, Mask
 from loquela.stats.matching.statistics import Ints, Sums, change, compiled, score
@@ -92,8 +94,9 @@ def scan(
     whether there are more subsets.
     """
     size, count = len(chosen), 0
+    drop, restore = np.int64(-1), np.int64(1)  # `change` would be compiled again for each literal
     for place in range(size):
-        change(sums, candidates[chosen[place]], -1)
+        change(sums, candidates[chosen[place]], drop)
     for _ in range(steps):
         ratio = math.inf
         for group in range(len(fewest)):
@@ -117,9 +120,9 @@ def scan(
             return count, False
         start = chosen[last] + 1
         for place in range(last, size):
-            change(sums, candidates[chosen[place]], 1)
+            change(sums, candidates[chosen[place]], restore)
             chosen[place] = start + place - last
-            change(sums, candidates[chosen[place]], -1)
+            change(sums, candidates[chosen[place]], drop)
         if count == len(ratios):
             break
     return count, True

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from loquela.stats import ranks as ranking
 from loquela.stats.arrays import Array
 from loquela.stats.ratings.table import Table, correlation, ratio
 
@@ -16,11 +17,8 @@ _CURVE_ITEMS = 2000
 
 
 def ranks(values: Array) -> Array:
-    """From 1, with ties at their mean. A missing value has no rank."""
-    found, known = np.full(len(values), np.nan), ~np.isnan(values)
-    _, level, counts = np.unique(values[known].round(10), return_inverse=True, return_counts=True)
-    found[known] = (np.cumsum(counts) - (counts - 1) / 2)[level]
-    return found
+    """Rounding breaks no tie."""
+    return ranking.ranks(values.round(10))
 
 
 def spearman(a: Array, b: Array) -> float:
