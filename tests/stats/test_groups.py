@@ -14,6 +14,8 @@ from loquela.stats.groups.manova import fifty_fifty
 from loquela.stats.groups.monte_carlo import permutation_test
 from loquela.stats.groups.sample import Sample
 from loquela.stats.groups.subgroups import find_subgroups, silhouette_of
+from loquela.stats.groups.unequal import welch
+from loquela.stats.ranks import ranks
 
 GROUP = np.repeat([0, 1, 2], [9, 14, 20])
 RANDOM = np.random.default_rng(0)
@@ -21,6 +23,7 @@ AGE = RANDOM.normal(size=43) + GROUP
 VALUES = (RANDOM.normal(size=(43, 4)) * (1 + GROUP[:, None] / 2) + 0.6 * AGE[:, None]).round(1) + 1e4
 VALUES[[0, 5, 30], 1] = VALUES[1:9, 2] = np.nan
 SAMPLE = Sample.of(VALUES, GROUP, 3)
+RANKED = oneway.fit(Sample.of(ranks(SAMPLE.values), GROUP, 3))
 
 
 def split(column):
@@ -31,12 +34,12 @@ def split(column):
 @pytest.mark.parametrize("column", range(3))
 def test_one_way_tests_against_their_peers(column):
     groups, model = split(column), oneway.fit(SAMPLE)
-    normality, variance = oneway.assumptions(SAMPLE, model)
+    normality, variance, own = oneway.normality(model), oneway.equal_variance(SAMPLE, model), welch(SAMPLE, model)
     pairs = [
         (oneway.anova(model).p, stats.f_oneway(*groups).pvalue),
-        (oneway.kruskal(SAMPLE).p, stats.kruskal(*groups).pvalue),
-        (oneway.welch(SAMPLE).p, anova_oneway(groups).pvalue),
-        (oneway.welch(SAMPLE).pair_p[2], stats.ttest_ind(*groups[-2:], equal_var=False).pvalue),
+        (oneway.kruskal(RANKED).p, stats.kruskal(*groups).pvalue),
+        (own.p, anova_oneway(groups).pvalue),
+        (own.pair_p[2], stats.ttest_ind(*groups[-2:], equal_var=False).pvalue),
         (normality, stats.shapiro(np.concatenate([values - values.mean() for values in groups])).pvalue),
         (variance, stats.levene(*groups).pvalue),
     ]
@@ -44,10 +47,10 @@ def test_one_way_tests_against_their_peers(column):
 
 
 def test_dunns_z_from_its_textbook_formula():
-    ranks, ties = stats.rankdata(VALUES[:, 0]), np.unique(VALUES[:, 0], return_counts=True)[1]
+    ranked, ties = stats.rankdata(VALUES[:, 0]), np.unique(VALUES[:, 0], return_counts=True)[1]
     variance = (43 * 44 / 12 - (ties**3 - ties).sum() / (12 * 42)) * (1 / 9 + 1 / 20)
-    z = (ranks[GROUP == 0].mean() - ranks[GROUP == 2].mean()) / np.sqrt(variance)
-    assert oneway.kruskal(SAMPLE).pair_statistic[1, 0] == pytest.approx(z)
+    z = (ranked[GROUP == 0].mean() - ranked[GROUP == 2].mean()) / np.sqrt(variance)
+    assert oneway.kruskal(RANKED).pair_statistic[1, 0] == pytest.approx(z)
 
 
 def test_covariates_against_least_squares():
@@ -61,10 +64,16 @@ def test_covariates_against_least_squares():
     assert effect_sizes(sample, replicates=0)[0][0, 1] == pytest.approx(-full.params.iloc[1] / sd)
 
 
+def test_johansens_test_is_welchs_where_the_covariate_says_nothing():
+    idle = Sample.of(VALUES, GROUP, 3, np.ones((43, 1)))
+    plain, adjusted = (welch(sample, oneway.fit(sample)) for sample in (SAMPLE, idle))
+    np.testing.assert_allclose([adjusted.p, *adjusted.pair_p], [plain.p, *plain.pair_p], rtol=1e-6)
+
+
 def test_permutations_against_the_exact_test():
     values, group = np.array([1, 4, 2, 8, 5, 7, 9, 6.5, 12]), np.repeat([0, 1], [4, 5])
     exact = stats.permutation_test(
-        (values[:4], values[4:]), lambda a, b: abs(a.mean() - b.mean()), alternative="greater"
+        (values[:4], values[4:]), lambda a, b: stats.ttest_ind(a, b, equal_var=False).pvalue, alternative="less"
     )
     found = permutation_test(Sample.of(np.c_[values, values, 0 * values], group, 2), count=20_000, families=[[0, 1]])
     assert [found.p[0], found.familywise[1], found.joint[0]] == pytest.approx([exact.pvalue] * 3, abs=0.006)
@@ -79,7 +88,7 @@ def test_permutations_under_the_null_with_gaps(adjusted):
     sample = Sample.of(values, GROUP, 3, AGE[:, None] if adjusted else None)
     found = permutation_test(sample, count=400)
     assert 0.025 < (found.p < 0.05).mean() < 0.075
-    assert np.abs(found.p - oneway.anova(oneway.fit(sample)).p).mean() < 0.03
+    assert np.abs(found.p - welch(sample, oneway.fit(sample)).p).mean() < 0.03
     assert (found.familywise >= found.p).all()
 
 

@@ -48,6 +48,18 @@ def test_the_checks_choose_the_test_and_the_correction_spans_all_pairs(tmp_path)
     assert page.index("differ in age") < page.index("Group differences") < page.index("ALI &lt; TD")
 
 
+@pytest.mark.parametrize("adjust", [(), "age"])
+def test_a_small_group_that_varies_more_raises_no_false_alarms(adjust):
+    random, small = np.random.default_rng(0), np.arange(40) < 10
+    table = pd.DataFrame(random.normal(size=(40, 1000)) * (1 + 1.5 * small[:, None])).add_prefix("m")
+    family = {f"f{start}": list(table)[start : start + 5] for start in range(0, 1000, 5)}
+    table = table.assign(group=np.where(small, "a", "b"), age=random.normal(size=40) + small)
+    result = compare(table, participant="none", adjust=adjust, families=family, bootstraps=0)
+    each, jointly = result.tests[["p", "p_permutation"]], result.families[["p_permutation", "p_manova"]]
+    assert (each < 0.05).mean().between(0.03, 0.07).all() and (jointly < 0.05).mean().max() < 0.1
+    assert "Welch" in result.methods
+
+
 def test_primary_measures_are_corrected_among_themselves():
     for _, rows in compare(people(), primary="MLU").comparisons.groupby(lambda row: row // 3 == 1):
         np.testing.assert_allclose(rows["p_adjusted"], stats.false_discovery_control(rows["p"]))

@@ -5,28 +5,36 @@ from loquela.report.prose import joined, paragraph
 from loquela.stats.corrections import CORRECTIONS
 from loquela.stats.groups.findings import Findings
 from loquela.stats.groups.protocol import ALPHA
+from loquela.stats.groups.unequal import OF_A_PAIR, OVERALL
 from loquela.version import __version__
+
+_TEST = "test"
 
 
 def _tests(findings: Findings) -> str:
-    protocol, used = findings.protocol, (findings.comparisons if findings.protocol.pairs else findings.tests)["test"]
-    many = len(findings.groups) > 2 and not protocol.pairs
-    tukey = protocol.posthoc == "tukey"
-    plain = "analysis of covariance" if protocol.adjust else "one-way ANOVA"
-    plain += f" with {'Tukey' if tukey else 'Bonferroni'} post hoc tests" * many
-    ranked = "the Kruskal-Wallis test" + " with Dunn's post hoc tests (Bonferroni)" * many
-    if protocol.test == "auto" and not protocol.adjust:
-        by_rank = int(used.isin(["kruskal", "dunn"]).sum())
-        return (
-            f"Where neither the Shapiro-Wilk test of the residuals nor Levene's test about the medians had p < {ALPHA},"
-            f" we used {plain} ({counted(len(used) - by_rank, 'test')}), and otherwise {ranked} ({by_rank:,})."
-        )
+    protocol = findings.protocol
+    used = (findings.comparisons if protocol.pairs else findings.tests)["test"].replace("dunn", "kruskal")
+    many, tukey = len(findings.groups) > 2 and not protocol.pairs, protocol.posthoc == "tukey"
+    plain = f" with {'Tukey' if tukey else 'Bonferroni'} post hoc tests" * many
     named = {
-        "welch": "Welch's ANOVA" + f" with {'Games-Howell' if tukey else 'Bonferroni'} post hoc tests" * many,
-        "kruskal": ranked,
-        "permutation": "a Monte Carlo test of F" + ", and of each pair with Bonferroni's correction" * many,
+        "anova": f"one-way ANOVA{plain}",
+        "ancova": f"analysis of covariance{plain}",
+        "welch": ("the Welch-James test (Johansen 1980)" if protocol.adjust else "Welch's ANOVA")
+        + f" with {'Games-Howell' if tukey else 'Bonferroni'} post hoc tests" * many,
+        "kruskal": "the Kruskal-Wallis test" + " with Dunn's post hoc tests (Bonferroni)" * many,
+        "welch_ranks": "Welch's ANOVA of the ranks" + " with Bonferroni post hoc tests" * many,
+        "permutation": "a Monte Carlo test" + ", and each pair with Bonferroni's correction" * many,
     }
-    return f"Each measure was tested by {named.get(protocol.test, plain)}."
+    counts = {text: count for name, text in named.items() if (count := int((used == name).sum()))}
+    if protocol.test != "auto":
+        return f"Each measure was tested by {joined(counts)}."
+    return paragraph(
+        f"We used {joined(f'{text} ({counted(count, _TEST)})' for text, count in counts.items())}.",
+        not protocol.adjust and f"Ranks were used where the Shapiro-Wilk test of the residuals had p < {ALPHA}.",
+        f"Welch's form was used where the pooled variance understated that of the differences by over {OVERALL - 1:.0%}"
+        + f" ({OF_A_PAIR - 1:.0%} for any one pair)" * many
+        + f", or{', ranks aside,' * (not protocol.adjust)} where Levene's test about the medians had p < {ALPHA}.",
+    )
 
 
 def methods(
@@ -66,11 +74,14 @@ def methods(
         * bool(protocol.bootstraps)
         + ".",
         protocol.permutations
-        and f"Monte Carlo tests of F permuted {'the residuals of ' * bool(protocol.adjust)}whole participants"
-        f"{' (Freedman and Lane 1983)' * bool(protocol.adjust)} {protocol.permutations:,} times.",
+        and f"Monte Carlo tests of Welch's F permuted {'the residuals of ' * bool(protocol.adjust)}whole participants"
+        f"{' (Still and White 1981)' * bool(protocol.adjust)} {protocol.permutations:,} times.",
         len(findings.families)
         and f"Families of measures were tested jointly {'by the same permutations and ' * bool(protocol.permutations)}"
-        "by 50-50 MANOVA of the standardised measures (Langsrud 2002).",
+        "by 50-50 MANOVA of the standardised measures (Langsrud 2002)"
+        + ", with the groups weighted by their variances where the smaller ones varied more"
+        * bool(findings.families["weighted"].any())
+        + ".",
         len(findings.correlations)
         and f"Associations with {joined(protocol.scores)} are Spearman's correlations over all participants.",
         clustering

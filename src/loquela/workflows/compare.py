@@ -84,7 +84,7 @@ def compare(
         LoquelaError: Nothing can be compared.
     """
     test = choose(test, TESTS, what="test")
-    if listed(adjust) and test in ("welch", "kruskal"):
+    if listed(adjust) and test == "kruskal":
         raise UsageError(f"The test {test} cannot adjust for covariates.", "Use --test permutation, or the default.")
     protocol = Protocol(
         (),

@@ -1,17 +1,28 @@
-"""The tables of overall and pairwise tests, by the procedure of Lee et al. section 3.2."""
+"""The tables of overall and pairwise tests.
+
+The procedure is that of Lee et al. section 3.2, but with Welch's form of a test where pooling variances would mislead.
+"""
 
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from loquela.stats.arrays import Mask
 from loquela.stats.distributions import tukey_sf
-from loquela.stats.groups import oneway
+from loquela.stats.groups import oneway, unequal
 from loquela.stats.groups.effects import effect_sizes
 from loquela.stats.groups.monte_carlo import permutation_test
 from loquela.stats.groups.protocol import ALPHA, Protocol
 from loquela.stats.groups.sample import Sample
+from loquela.stats.ranks import ranks
+
+BY_RANK = ("kruskal", "welch_ranks")
+
+
+def _chosen(where: Sequence[Mask], tests: Sequence[oneway.Tested]) -> oneway.Tested:
+    return oneway.Tested(*(np.select(where, parts) for parts in zip(*(vars(t).values() for t in tests), strict=True)))
 
 
 class Differences:
@@ -20,18 +31,26 @@ class Differences:
     def __init__(self, sample: Sample, names: Sequence[str], protocol: Protocol) -> None:
         self.sample, self.names, self.protocol = sample, np.array(names, object), protocol
         self.model = oneway.fit(sample)
-        self.normality, self.equal_variance = oneway.assumptions(sample, self.model)
-        chosen = protocol.test
-        if chosen == "auto":
-            met = (self.normality >= ALPHA) & ~(self.equal_variance < ALPHA)
-            self.by_rank = ~met & (not sample.adjusted)
-        else:
-            self.by_rank = np.full(len(self.normality), chosen == "kruskal")
-        self.tested = oneway.welch(sample) if chosen == "welch" else oneway.anova(self.model)
-        if self.by_rank.any():
-            both = zip(astuple(oneway.kruskal(sample)), astuple(self.tested), strict=True)
-            self.tested = oneway.Tested(*(np.where(self.by_rank, ranked, plain) for ranked, plain in both))
-        self.name = chosen if chosen in ("welch", "permutation") else "ancova" if sample.adjusted else "anova"
+        pooled, own = oneway.anova(self.model), unequal.welch(sample, self.model)
+        self.equal_variance = oneway.equal_variance(sample, self.model)
+        uneven = (self.equal_variance < ALPHA) | unequal.understated(sample, pooled, own)
+        self.normality = oneway.normality(unequal.evened(sample, self.model, uneven))
+        tests = {"anova": pooled, "ancova": pooled, "welch": own}
+        tests["permutation"] = _chosen([np.isnan(own.p), ~np.isnan(own.p)], [pooled, own])
+        plain, auto = "ancova" if sample.adjusted else "anova", protocol.test == "auto"
+        self.test = np.full(len(uneven), plain if protocol.test in ("auto", "anova") else protocol.test, object)
+        """The name of each measure's."""
+        if auto:
+            self.test[uneven & ~np.isnan(own.p)] = "welch"
+            met = (self.normality >= ALPHA) & ~(uneven & np.isnan(own.p))
+            self.test[~met & (not sample.adjusted)] = "kruskal"
+        if "kruskal" in self.test:
+            ranked = replace(sample, values=ranks(sample.values))
+            model = oneway.fit(ranked)
+            tests |= {"kruskal": oneway.kruskal(model), "welch_ranks": (own := unequal.welch(ranked, model))}
+            uneven = unequal.understated(ranked, oneway.anova(model), own) & ~np.isnan(own.p)
+            self.test[auto & uneven & (self.test == "kruskal")] = "welch_ranks"
+        self.tested = _chosen([self.test == name for name in tests], list(tests.values()))
 
     def overall(self) -> pd.DataFrame:
         model, tested = self.model, self.tested
@@ -42,7 +61,7 @@ class Differences:
             "n": self.sample.counts.sum(axis=0).astype(int),
             "p_normality": self.normality,
             "p_equal_variance": self.equal_variance,
-            "test": np.where(self.by_rank, "kruskal", self.name),
+            "test": self.test,
             "statistic": tested.statistic,
             "df": tested.df,
             "df_error": tested.df_error,
@@ -63,7 +82,7 @@ class Differences:
             p[pair] = np.where(np.isnan(p[pair]), np.nan, permuted)
         posthoc = np.minimum(p * (~np.isnan(p)).sum(axis=0), 1)
         if protocol.posthoc == "tukey" and protocol.test != "permutation":
-            for column in np.flatnonzero(~self.by_rank & ~np.isnan(tested.df)):
+            for column in np.flatnonzero(~np.isin(self.test, BY_RANK) & ~np.isnan(tested.df)):
                 means = int(tested.df[column]) + 1
                 posthoc[:, column] = tukey_sf(tested.pair_statistic[:, column], means, tested.pair_df[:, column])
         d, low, high = effect_sizes(sample, replicates=protocol.bootstraps, seed=protocol.seed)
@@ -79,9 +98,9 @@ class Differences:
             "effect_low": low,
             "effect_high": high,
             "p_posthoc": posthoc,
-            "test": np.where(self.by_rank, "dunn", self.name),
+            "test": np.where(self.test == "kruskal", "dunn", self.test),
             "statistic": tested.pair_statistic,
-            "df": np.where(self.by_rank, np.nan, tested.pair_df),
+            "df": np.where(self.test == "kruskal", np.nan, tested.pair_df),
             "n_a": n[a],
             "n_b": n[b],
             "mean_a": means[a],

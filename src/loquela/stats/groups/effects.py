@@ -33,8 +33,10 @@ def cohens_d(sample: Sample, weights: Array) -> Array:
         for rows, columns in patterns(sample.values) if sample.adjusted else ():
             design, drawn = np.column_stack([sample.members[rows], sample.covariates[rows]]), weights[:, rows]
             width = design.shape[1]
-            gram = (drawn @ (design[:, :, None] * design[:, None]).reshape(len(design), -1)).reshape(-1, width, width)
-            moments = np.stack([drawn * one @ sample.centred[np.ix_(rows, columns)] for one in design.T], axis=1)
+            (upper, lower), gram = np.triu_indices(width), np.empty((len(drawn), width, width))
+            gram[:, upper, lower] = gram[:, lower, upper] = drawn @ (design[:, upper] * design[:, lower])
+            products = design[:, :, None] * sample.centred[np.ix_(rows, columns)][:, None]
+            moments = (drawn @ products.reshape(len(design), -1)).reshape(len(drawn), width, -1)
             solved = np.linalg.solve(gram + 1e-9 * np.eye(width), moments)[:, : sample.groups]
             means[:, :, columns] = np.where(n[:, :, columns] > 0, solved, np.nan)
         d = (means[:, a] - means[:, b]) / np.sqrt((squares[:, a] + squares[:, b]) / (n[:, a] + n[:, b] - 2))

@@ -16,8 +16,10 @@ from loquela.stats.groups.covariates import covariate_balance
 from loquela.stats.groups.differences import Differences
 from loquela.stats.groups.manova import fifty_fifty
 from loquela.stats.groups.monte_carlo import permutation_test
+from loquela.stats.groups.oneway import fit
 from loquela.stats.groups.protocol import Protocol, in_order
 from loquela.stats.groups.sample import Sample
+from loquela.stats.groups.unequal import row_weights
 
 _COMPLETE_SHARE = 0.8
 
@@ -133,21 +135,27 @@ def _permute(tests: pd.DataFrame, samples: dict[str, Sample], protocol: Protocol
                 tests = tests.assign(p_permutation=permuted.p, p_familywise=permuted.familywise)
         for (name, columns), p in zip(families.items(), joint, strict=True):
             used, kept = _complete(sample.values, columns)
-            nuisance, added = sample.spaces(used) if len(kept) else (None, None)
-            manova = (
-                None
-                if nuisance is None or added is None
-                else fifty_fifty(sample.values[np.ix_(used, kept)], added, nuisance)
-            )
-            outcome = [manova.components, manova.buffers, manova.p] if manova else [np.nan] * 3
+            outcome = _manova(sample, used, kept)
             rows.append([name, label or "all", len(columns), p, int(used.sum()), len(kept), *outcome])
     if protocol.test == "permutation":
         tests["p"] = tests["p_permutation"].where(testable)
-    heading = "family groups measures p_permutation manova_n manova_measures components buffers p_manova".split()
-    table = pd.DataFrame(rows, columns=heading)
+    heading = "family groups measures p_permutation manova_n manova_measures components buffers weighted p_manova"
+    table = pd.DataFrame(rows, columns=heading.split())
     for column in ("p_permutation", "p_manova"):
         table[f"{column}_adjusted"] = adjust(table[column].to_numpy(float), protocol.correction)
     return tests, table
+
+
+def _manova(sample: Sample, rows: Mask, columns: Indices) -> list[object]:
+    """The components tested and set aside, whether the groups were weighted, and p."""
+    if len(columns) and len(np.unique(sample.group[rows])) > 1:
+        part = Sample.of(sample.values[:, columns], np.where(rows, sample.group, -1), sample.groups, sample.covariates)
+        weights = row_weights(part, fit(part))
+        scale = 1 if weights is None else weights[:, None]
+        nuisance, added = sample.spaces(rows)
+        if found := fifty_fifty(sample.values[np.ix_(rows, columns)] * scale, added * scale, nuisance * scale):
+            return [found.components, found.buffers, weights is not None, found.p]
+    return [np.nan, np.nan, False, np.nan]
 
 
 def _descriptives(values: Array, groups: dict[str, pd.Series], protocol: Protocol) -> pd.DataFrame:

@@ -1,105 +1,85 @@
-"""Tests of F that permute whole participants (Kiss 2017 section 3.4.3), for each measure and for families of them."""
+"""Tests that permute whole participants (Kiss 2017 section 3.4.3), for each measure and for families of them.
+
+The statistic is Welch's F on the scale of chi-square, whose law hardly depends on the groups' variances. With the plain
+F, permuting would find too many differences where a small group varies more (Janssen 1997).
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from loquela.stats.arrays import Array, Indices, Mask
+from loquela.stats.arrays import Array, Indices
+from loquela.stats.groups.oneway import fit
 from loquela.stats.groups.sample import Sample
+from loquela.stats.groups.unequal import welch, welch_f
 from loquela.stats.resampling import at_least, monte_carlo_p, permutations
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE, _IN_THE_CACHE = 500_000, 60_000
+_LEAST_VARIANCE = 0.02
+"""As a share of that of everyone. A count that is mostly 0 leaves a group with none in many permutations."""
 
 
 @dataclass(frozen=True)
 class Permuted:
     p: Array
     familywise: Array
-    """Against the largest F of all measures in each permutation (Westfall and Young 1993)."""
+    """Against the largest statistic of all measures in each permutation (Westfall and Young 1993)."""
     joint: Array
-    """For each family, of the sum over its measures of ln(1 + F df / error df), which is -ln of Wilks's lambda."""
+    """For each family, of the sum of its measures' statistics."""
 
 
-def _by_relabelling(sample: Sample, orders: Indices) -> tuple[Array, Array]:
-    """The ratio of the sums of squares between and within groups, and F over that, for each order of the labels."""
-    labels, gaps = sample.group[orders], np.flatnonzero(sample.present.min(axis=0) == 0)
-    between = np.zeros((len(orders), sample.values.shape[1]))
-    filled = np.full_like(between, sample.groups)
-    for group in range(sample.groups):
-        members = (labels == group).astype(np.float64)
-        squares, counts = (members @ sample.centred) ** 2, members @ sample.present[:, gaps]
-        squares[:, gaps] *= members[0].sum() / counts.clip(1)
-        filled[:, gaps] -= counts == 0
-        between += squares / max(members[0].sum(), 1)
-    total = (sample.centred**2).sum(axis=0)
-    return between / np.maximum(total - between, 1e-12 * total), (sample.present.sum(axis=0) - filled) / (filled - 1)
+def _as_chi_square(f: Array, df: Array, df_error: Array) -> Array:
+    """Bartlett's transform, per degree of freedom."""
+    return np.asarray((df_error + df / 2 - 1) * np.log1p(f * df / df_error) / df)
 
 
-def _restricted(orders: Indices, rows: Mask) -> Indices:
-    """Orders of these rows alone. Each cycle is followed past the other rows, so most rows move as they do in all."""
-    own = np.ascontiguousarray(orders[:, rows])
-    flat = own.reshape(-1)
-    gaps = np.flatnonzero(~rows[flat])
-    while len(gaps):
-        flat[gaps] = orders[gaps // own.shape[1], flat[gaps]]
-        gaps = gaps[~rows[flat[gaps]]]
-    return np.asarray((np.cumsum(rows) - 1)[own])
+def _relabelled(sample: Sample, orders: Indices) -> Array:
+    """By order of the labels, and measure."""
+    members = (sample.group[orders] == np.arange(sample.groups)[:, None, None]).astype(np.float64)
+    sums, squares = members @ sample.centred, members @ sample.centred**2
+    n = members[:, :1].sum(axis=2, keepdims=True) if sample.present.all() else members @ sample.present
+    means, least = sums / n, _LEAST_VARIANCE * (sample.centred**2).sum(axis=0) / sample.present.sum(axis=0)
+    return _as_chi_square(*welch_f(n, means, np.maximum((squares - sums * means) / (n - 1), least)))
 
 
-def _by_residuals(sample: Sample, orders: Indices) -> tuple[Array, Array]:
-    """The same, permuting what the covariates leave unexplained (Freedman and Lane 1983)."""
-    ratios = np.full((len(orders), sample.values.shape[1]), np.nan)
-    factors = np.full(sample.values.shape[1], np.nan)
-    for rows, columns, nuisance, added in sample.parts:
-        own, left, space = (
-            _restricted(orders, rows),
-            sample.centred[np.ix_(rows, columns)],
-            np.hstack([nuisance, added]),
-        )
-        left = left - nuisance @ (nuisance.T @ left)
-        if len(columns) < space.shape[1]:  # moving the residuals is the same as moving the design back, and quicker
-            moved = np.empty((len(columns), *own.shape))
-            moved[:, np.arange(len(own))[:, None], own] = left.T[:, None]
-            squares = (moved @ space).T ** 2
-        else:
-            squares = np.array([one[own] @ left for one in space.T]) ** 2
-        total = (left**2).sum(axis=0)
-        ratios[:, columns] = squares[nuisance.shape[1] :].sum(axis=0) / np.maximum(
-            total - squares.sum(axis=0), 1e-12 * total
-        )
-        factors[columns] = (rows.sum() - space.shape[1]) / max(added.shape[1], 1)
-    return ratios, factors
+def _unexplained(sample: Sample) -> Sample:
+    """What the covariates leave of each measure, which is what may change groups (Still and White 1981)."""
+    values = np.full_like(sample.values, np.nan)
+    for rows, columns, nuisance, _ in sample.parts:
+        own = sample.centred[np.ix_(rows, columns)]
+        values[np.ix_(rows, columns)] = own - nuisance @ (nuisance.T @ own)
+    return replace(sample, values=values)
 
 
-def _orders(sample: Sample, count: int, seed: int) -> Iterator[Indices]:
-    """First the order as it is. The permutations depend on the seed and the number of participants alone."""
-    people = len(sample.group)
-    yield np.arange(people)[None]
+def _orders(people: int, count: int, seed: int, at_once: int) -> Iterator[Indices]:
+    """The permutations depend on the seed and the number of participants alone."""
     batch = int(np.clip(_CELLS_AT_ONCE // people, 10, 1000))
     for start in range(0, count, batch):
-        yield permutations(people, min(batch, count - start), seed=seed * 2**32 + start)
+        orders = permutations(people, min(batch, count - start), seed=seed * 2**32 + start)
+        yield from np.array_split(orders, -(-len(orders) // at_once))
 
 
 def permutation_test(sample: Sample, *, count: int, seed: int = 0, families: Sequence[Indices] = ()) -> Permuted:
     """`families` lists the columns of each."""
-    weights = np.zeros((sample.values.shape[1], len(families)))
+    people, measures = sample.values.shape
+    weights = np.zeros((measures, len(families)))
     for family, columns in enumerate(families):
         weights[columns, family] = 1
-    observed, reached, largest, joint = None, np.zeros(len(weights)), [], []
-    for orders in _orders(sample, count, seed):
-        with np.errstate(divide="ignore", invalid="ignore"):
-            ratios, factors = (_by_residuals if sample.adjusted else _by_relabelling)(sample, orders)
-            f = ratios * factors
-        observed = np.where(np.isfinite(f[0]), f[0], np.nan) if observed is None else observed
-        usable = np.isfinite(f + observed)
-        f = np.where(usable, f, 0)
-        reached += at_least(observed - 1e-12, f).sum(axis=0)
-        largest.append(f.max(axis=1))
-        if families:
-            joint.append(np.log1p(np.where(usable, ratios, 0)) @ weights)
-    assert observed is not None
-    maxima = np.sort(np.concatenate(largest))
-    beyond = len(maxima) - np.searchsorted(maxima, observed * (1 - 1e-9) - 1e-12)
-    p, familywise = (np.where(np.isnan(observed), np.nan, counts / (count + 1)) for counts in (reached, beyond))
-    return Permuted(p, familywise, monte_carlo_p(joint[0][0], np.concatenate(joint[1:])) if families else np.zeros(0))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if sample.adjusted:
+            tested, sample = welch(sample, fit(sample)), _unexplained(sample)
+            observed = _as_chi_square(tested.statistic, tested.df, tested.df_error)
+        else:
+            observed = _relabelled(sample, np.arange(people)[None])[0]
+        known = np.isfinite(observed)
+        observed, reached, largest, joint = np.where(known, observed, 0), np.zeros(measures), [], []
+        for orders in _orders(people, count, seed, max(20, _IN_THE_CACHE // (measures * sample.groups))):
+            drawn = _relabelled(sample, orders)
+            drawn = np.where(np.isfinite(drawn) & known, drawn, 0)
+            reached += at_least(observed - 1e-12, drawn).sum(axis=0)
+            largest.append(drawn.max(axis=1))
+            joint.append(drawn @ weights)
+    beyond = count - np.searchsorted(np.sort(np.concatenate(largest)), observed * (1 - 1e-9) - 1e-12)
+    p, familywise = (np.where(known, (counts + 1) / (count + 1), np.nan) for counts in (reached, beyond))
+    return Permuted(p, familywise, monte_carlo_p(observed @ weights, np.concatenate(joint)))

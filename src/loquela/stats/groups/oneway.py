@@ -1,16 +1,15 @@
-"""Tests of one factor for every measure: ANOVA with or without covariates, Welch's, Kruskal-Wallis with Dunn's."""
+"""Tests of one factor for every measure: ANOVA with or without covariates, and Kruskal-Wallis with Dunn's."""
 
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 from scipy import special
 
-from loquela.stats.arrays import Array, Indices
+from loquela.stats.arrays import Array, Indices, Mask
 from loquela.stats.groups.sample import Sample, patterns
 from loquela.stats.normality import shapiro_p
-from loquela.stats.ranks import ranks
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,8 @@ class Tested:
     pair_statistic: Array
     """t or z, of the first group minus the second."""
     pair_df: Array
+    pair_variance: Array
+    """Of each difference of means."""
 
     @property
     def pair_p(self) -> Array:
@@ -39,6 +40,8 @@ class Fit:
     within: Array
     df: Array
     df_error: Array
+    group_df: Array
+    """Each group's share of `df_error`."""
     pair_variance: Array
     """Of each difference of means, in units of the error variance."""
 
@@ -46,6 +49,12 @@ class Fit:
 def pair_indices(groups: int) -> tuple[Indices, Indices]:
     first, second = np.array(list(combinations(range(groups), 2))).T
     return first, second
+
+
+def least_squares(sample: Sample, rows: Mask) -> tuple[Array, Array]:
+    """The design of these rows, and the matrix that turns their values into the groups' means and then the slopes."""
+    design = np.column_stack([sample.members[rows], sample.covariates[rows] - sample.covariates[rows].mean(axis=0)])
+    return design, np.linalg.pinv(design, 1e-9)
 
 
 def fit(sample: Sample) -> Fit:
@@ -56,11 +65,11 @@ def fit(sample: Sample) -> Fit:
     residuals = np.where(sample.present, sample.centred - means[sample.group], np.nan)
     between = np.nansum(sample.counts * means**2, axis=0)
     df = (sample.counts > 0).sum(axis=0) - 1.0
-    df_error = sample.counts.sum(axis=0) - df - 1
+    df_error, group_df = sample.counts.sum(axis=0) - df - 1, np.maximum(sample.counts - 1, 0)
     for rows, columns, nuisance, added in sample.parts if sample.adjusted else ():
         values = sample.centred[np.ix_(rows, columns)]
-        design = np.column_stack([sample.members[rows], sample.covariates[rows] - sample.covariates[rows].mean(axis=0)])
-        solver = np.linalg.pinv(design, 1e-9)
+        design, solver = least_squares(sample, rows)
+        group_df[:, columns] = ((1 - (design * solver.T).sum(axis=1)) @ sample.members[rows]).round(9)[:, None]
         residuals[np.ix_(rows, columns)] = values - design @ (solver @ values)
         means[:, columns] = np.where(sample.counts[:, columns], solver[: sample.groups] @ values, np.nan)
         variance[:, columns] = ((solver[a] - solver[b]) ** 2).sum(axis=1, keepdims=True)
@@ -70,7 +79,7 @@ def fit(sample: Sample) -> Fit:
     within = np.nansum(residuals**2, axis=0)
     within[within <= 1e-20 * (sample.centred**2).sum(axis=0)] = 0
     df[(df < 1) | (df_error < 1)] = np.nan
-    return Fit(means, residuals, between, within, df, df_error, variance)
+    return Fit(means, residuals, between, within, df, df_error, group_df, variance)
 
 
 def anova(model: Fit) -> Tested:
@@ -81,41 +90,32 @@ def anova(model: Fit) -> Tested:
         f = model.between / model.df / error
         t = (model.means[a] - model.means[b]) / np.sqrt(error * model.pair_variance)
     p = special.fdtrc(model.df, model.df_error, f)
-    return Tested(f, model.df, model.df_error, p, t, np.broadcast_to(model.df_error, t.shape))
+    return Tested(
+        f, model.df, model.df_error, p, t, np.broadcast_to(model.df_error, t.shape), error * model.pair_variance
+    )
 
 
-def welch(sample: Sample) -> Tested:
-    model, (a, b), n = fit(sample), pair_indices(sample.groups), sample.counts
-    with np.errstate(divide="ignore", invalid="ignore"):
-        variance = sample.members.T @ np.nan_to_num(model.residuals) ** 2 / (n - 1) / n
-        variance[variance <= 1e-20 * (sample.centred**2).mean(axis=0)] = 0
-        weights = np.where(n > 0, 1 / variance, 0)
-        shares = weights / weights.sum(axis=0)
-        spread = np.nansum(weights * (model.means - np.nansum(shares * model.means, axis=0)) ** 2, axis=0)
-        unevenness = np.where(n > 0, (1 - shares) ** 2 / (n - 1), 0).sum(axis=0) / (model.df * (model.df + 2))
-        f = spread / model.df / (1 + 2 * (model.df - 1) * unevenness)
-        both = np.where(variance[a] + variance[b] > 0, variance[a] + variance[b], np.nan)
-        t = (model.means[a] - model.means[b]) / np.sqrt(both)
-        df = both**2 / (variance[a] ** 2 / (n[a] - 1) + variance[b] ** 2 / (n[b] - 1))
-        return Tested(f, model.df, 1 / (3 * unevenness), special.fdtrc(model.df, 1 / (3 * unevenness), f), t, df)
-
-
-def kruskal(sample: Sample) -> Tested:
-    """H and Dunn's z are ANOVA's sums over the total variance of the ranks, which also corrects for ties."""
-    model, (a, b) = fit(replace(sample, values=ranks(sample.values))), pair_indices(sample.groups)
+def kruskal(model: Fit) -> Tested:
+    """From the fit of the ranks. H and Dunn's z are its sums over their total variance, which corrects for ties."""
+    a, b = pair_indices(len(model.means))
     with np.errstate(divide="ignore", invalid="ignore"):
         total = (model.between + model.within) / (model.df + model.df_error)
         h, z = model.between / total, (model.means[a] - model.means[b]) / np.sqrt(total * model.pair_variance)
-    return Tested(h, model.df, np.full_like(h, np.nan), special.chdtrc(model.df, h), z, np.full_like(z, np.inf))
+    p, unlimited = special.chdtrc(model.df, h), np.full_like(z, np.inf)
+    return Tested(h, model.df, np.full_like(h, np.nan), p, z, unlimited, total * model.pair_variance)
 
 
-def assumptions(sample: Sample, model: Fit) -> tuple[Array, Array]:
-    """The p of Shapiro and Wilk's test of the residuals, and of Levene's test about the groups' medians."""
-    normality = np.full(len(model.within), np.nan)
+def normality(model: Fit) -> Array:
+    """The p of Shapiro and Wilk's test of the residuals."""
+    p = np.full(len(model.within), np.nan)
     for rows, columns in patterns(model.residuals):
         if rows.sum() >= 3 and len(columns := columns[model.within[columns] > 0]):
-            normality[columns] = shapiro_p(model.residuals[np.ix_(rows, columns)])
+            p[columns] = shapiro_p(model.residuals[np.ix_(rows, columns)])
+    return p
+
+
+def equal_variance(sample: Sample, model: Fit) -> Array:
+    """The p of Levene's test about the groups' medians."""
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of measures with no value in a group
         medians = np.array([np.nanmedian(model.residuals[sample.group == g], axis=0) for g in range(sample.groups)])
-    spreads = Sample.of(np.abs(model.residuals - medians[sample.group]), sample.group, sample.groups)
-    return normality, anova(fit(spreads)).p
+    return anova(fit(Sample.of(np.abs(model.residuals - medians[sample.group]), sample.group, sample.groups))).p

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from loquela.stats.arrays import Array, Indices, Mask
 
+
 def ratio(above: Array, below: ArrayLike) -> Array:
     """Missing where `below` is not positive."""
     return np.asarray(above / np.where(np.greater(below, 0), below, np.nan))
