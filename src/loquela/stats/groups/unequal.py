@@ -77,7 +77,7 @@ def understated(sample: Sample, pooled: Tested, own: Tested) -> Mask:
     """
     a, b = pair_indices(sample.groups)
     weights = np.where(np.isnan(own.pair_variance), 0, sample.counts[a] * sample.counts[b])
-    first, second = (np.nansum(weights * tested.pair_variance, axis=0) for tested in (own, pooled))
+    first, second = ((weights * np.nan_to_num(one.pair_variance, posinf=0)).sum(axis=0) for one in (own, pooled))
     return np.asarray((first > OVERALL * second) | (own.pair_variance > OF_A_PAIR * pooled.pair_variance).any(axis=0))
 
 
