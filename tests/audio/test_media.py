@@ -1,3 +1,8 @@
+import io
+import struct
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
 from scipy.signal import resample
@@ -108,3 +113,66 @@ def test_tags_that_are_not_utf8_do_not_matter(study):
     tag = b"LIST\x12\0\0\0INFOINAM\x06\0\0\0K\xf6ln\0\0"
     data = b"RIFF" + (len(plain) + len(tag) - 8).to_bytes(4, "little") + plain[8:36] + tag + plain[36:]
     assert decode(study, "a.wav", data)[0].duration_s == 1
+
+
+@pytest.mark.parametrize("subtype", ["PCM_U8", "PCM_24", "FLOAT", "ULAW", "IMA_ADPCM"])
+def test_every_kind_of_wav_holds_the_same_sound(study, subtype):
+    _, samples = decode(study, "a.WAV", wav(sound := vowel(200), subtype=subtype))
+    assert np.abs(samples[200:RATE, 0] - sound[200:]).mean() < 0.01
+
+
+@pytest.mark.parametrize("stated", [0, 8000, 2**32 - 37])
+def test_a_wav_whose_recorder_never_wrote_its_length_is_read_to_the_end(study, stated):
+    data = bytearray(wav(noise(3, 0.1)))
+    data[4:8], data[40:44] = struct.pack("<I", stated + 36), struct.pack("<I", stated)
+    assert decode(study, "a.wav", bytes(data))[0].duration_s == 3
+
+
+def test_a_large_tag_after_a_wav_is_not_sound(study):
+    media, _ = decode(study, "a.wav", wav(noise(3, 0.1)) + b"ID3\3" + b"picture" * 9000)
+    assert (media.duration_s, media.problems) == (3, [])
+
+
+def tracks(container, *sounds, default=0, starts_s=(0,)):
+    """A file with a track for each sound, which is repeated at each start."""
+    out = io.BytesIO()
+    with av.open(out, "w", format=container) as file:
+        streams = [file.add_stream("pcm_s16le", rate=RATE, layout="mono") for _ in sounds]
+        streams[default].disposition = av.stream.Disposition.default
+        for start in starts_s:
+            for stream, sound in zip(streams, sounds, strict=True):
+                frame = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], format="flt", layout="mono")
+                frame.sample_rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), start * RATE
+                file.mux(stream.encode(frame))
+    return out.getvalue()
+
+
+def test_of_several_tracks_the_one_that_a_player_plays(study):
+    media, samples = decode(study, "a.mkv", tracks("matroska", silence(1), vowel(200), default=1))
+    assert (samples.any(), "only track 2" in media.problems[0].cause) == (True, True)
+
+
+def test_a_track_that_cannot_be_decoded_is_passed_over(study):
+    media, samples = decode(study, "a.mov", tracks("mov", silence(1), vowel(200)).replace(b"sowt", b"apac", 1))
+    assert (samples.any(), media.problems) == (True, [])
+
+
+def test_a_cut_off_webm_is_named(study):
+    data = encoded(noise(12, 0.1), "webm", "libopus")
+    assert "cut off" in decode(study, "a.webm", data[: len(data) // 2])[0].problems[0].cause
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (tracks("matroska", vowel(200), starts_s=(0, 40 * 3600)), "without sound"),
+        (tracks("matroska", vowel(200), starts_s=range(0, 50 * 3600, 1800)), "longer than 48 hours"),
+        (wav(np.zeros((100, 33))), "33 channels"),
+        (wav(vowel(200), rate=1000), "at 1000 Hz"),
+        (wav(vowel(200) * 32767, subtype="FLOAT"), "beyond full scale"),
+    ],
+    ids=range(5),
+)
+def test_sound_past_a_limit_is_refused(study, data, cause):
+    with pytest.raises(LoquelaError, match=cause):
+        decode(study, "a.mkv", data)

@@ -1,8 +1,6 @@
 """Audio and video files, decoded in blocks on the media file's own clock."""
 
-import struct
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import av
@@ -12,18 +10,19 @@ from numpy.typing import NDArray
 
 from loquela.audio.bandwidth import bandwidth_of
 from loquela.audio.clipping import clipped_frames
+from loquela.audio.containers import COPY_AGAIN, Header
 from loquela.audio.sound import RATE, Floats
-from loquela.files import unreadable
-from loquela.problems import LoquelaError, Problem
+from loquela.problems import LoquelaError, Problem, counted
 
 MAX_HOURS = 48
 MAX_CHANNELS = 32
-# Containers only: a playlist under a media file's name could otherwise make FFmpeg open other files.
-_CONTAINERS = "wav,w64,flac,mp3,mov,ogg,matroska,aac,ac3,aiff,amr,asf,au,avi,caf,flv,mpeg,mpegts,nistsphere,wv,dss"
+MAX_GAPS_HOURS = 2
 _BLOCK_S = 4
 _LARGEST_SLIP_S = 0.03
 _SPECTRUM_SIZE = 1024
-_COPY_AGAIN = "Copy the recording again from its source."
+_WINDOW = np.blackman(_SPECTRUM_SIZE)
+_LOUDEST = 1000
+"""Times full scale. Recorders of 32-bit floats pass it, but not by 60 dB."""
 
 
 class Media:
@@ -58,8 +57,11 @@ class Media:
         """A few seconds at a time at that rate, with one column for each channel."""
         stream, position = None, 0
         for block in self._at_own_rate():
-            if not np.isfinite(block).all():
+            if not np.abs(block).max(initial=0) <= _LOUDEST:
                 block = np.nan_to_num(block, posinf=0, neginf=0)
+                if np.abs(block).max() > _LOUDEST and self.codec.startswith("pcm_f"):
+                    cause = "The samples lie far beyond full scale, as when whole numbers are saved as floats."
+                    raise self._error(cause, "Normalise it in an audio editor, and save it again.")
             self._add_to_spectrum(block)
             for channel in range(self.channels):
                 frames = clipped_frames(block[:, channel], self.rate, start=position, lossy=self._lossy_bytes > 0)
@@ -76,22 +78,22 @@ class Media:
     def _add_to_spectrum(self, block: Floats) -> None:
         count = len(block) // _SPECTRUM_SIZE
         frames = block[: count * _SPECTRUM_SIZE].T.reshape(self.channels, count, _SPECTRUM_SIZE)[:, :: 1 + count // 24]
-        self._spectrum += (np.abs(np.fft.rfft(frames * np.blackman(_SPECTRUM_SIZE))) ** 2).sum(axis=(0, 1))
+        self._spectrum += (np.abs(np.fft.rfft(frames * _WINDOW)) ** 2).sum(axis=(0, 1))
 
     def _at_own_rate(self) -> Iterator[Floats]:
         """A few seconds at a time, at the file's rate, with silence wherever its clock runs on without sound."""
-        position = 0
-        with self._open() as container:
+        position, silent, header = 0, 0, Header(self.path)
+        with header.open() as container:
             origin = max(0, container.start_time or 0) / av.time_base  # the first picture or sound
             shape = layout = None
-            for time, run in _runs(self._frames(container, self._stream(container))):
+            for time, run in _runs(self._frames(container, self._stream(container, header))):
                 if shape != (shape := _shape(run)):
                     self.rate, layout = self.rate or run.sample_rate, layout or run.layout
                     self.channels = layout.nb_channels
                     converter = av.AudioResampler("flt", layout, self.rate)
                 gap = 0 if time is None else round((time - origin) * self.rate) - position
                 gap = gap if gap > (_LARGEST_SLIP_S * self.rate if position else 0) else 0
-                self._check_limits(position + gap + run.samples)
+                self._check_limits(position + gap + run.samples, silent := silent + gap)
                 for start in range(0, gap, self.rate):
                     yield np.zeros((min(self.rate, gap - start), self.channels), np.float32)
                 position += gap
@@ -99,31 +101,44 @@ class Media:
                     position += part.samples
                     yield np.asarray(part.to_ndarray(), np.float32).reshape(-1, self.channels)
         if not position:
-            raise self._error("The file holds no sound that can be decoded.", _COPY_AGAIN)
+            raise self._error("The file holds no sound that can be decoded.", COPY_AGAIN)
         self.duration_s = position / self.rate
-        if self.duration_s < 0.99 * self._stated_s - 0.2 or self._shorter_than_its_header():
+        if self.duration_s < 0.99 * self._stated_s - 0.2 or header.cut_off:
             self._note(f"The file is cut off: its sound ends at {self.duration_s:.1f} s, before its header says.")
+        elif header.outgrown:
+            self._note("The file goes on past the length in its header, and all was read.", "Listen to its end.")
 
-    def _check_limits(self, samples: int) -> None:
+    def _check_limits(self, samples: int, silent: int) -> None:
         if self.channels > MAX_CHANNELS or not 2_000 <= self.rate <= 768_000:
-            cause = f"{self.channels} channels at {self.rate} Hz are outside what can be measured."
+            cause = f"Sound in {counted(self.channels, 'channel')} at {self.rate} Hz cannot be measured."
             raise self._error(cause, f"Save it at 8 to 192 kHz, with at most {MAX_CHANNELS} channels.")
         if samples > MAX_HOURS * 3600 * self.rate:
-            raise self._error(f"The recording is longer than {MAX_HOURS} hours.", "Split it.")
+            raise self._too_long()
+        if silent > MAX_GAPS_HOURS * 3600 * self.rate:
+            cause = f"The file's clock runs on for over {MAX_GAPS_HOURS} hours without sound."
+            raise self._error(cause, "Save its sound again as WAV or FLAC.")
 
-    def _stream(self, container: av.container.InputContainer) -> av.AudioStream:
+    def _too_long(self) -> LoquelaError:
+        return self._error(f"The recording is longer than {MAX_HOURS} hours.", "Split it.")
+
+    def _stream(self, container: av.container.InputContainer, header: Header) -> av.AudioStream:
+        """The track that a player would play. Phones add one of spatial sound, which cannot be decoded."""
         if not container.streams.audio:
             raise self._error("The file has no sound track.", "Check that it is the right file.")
-        stream = container.streams.audio[0]
-        if stream.codec_context is None:
+        streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
+        if not streams:
             raise self._error("The sound is in a codec that cannot be decoded.", "Save it as WAV or FLAC.")
-        if len(container.streams.audio) > 1:
-            self._note("The file has several sound tracks, and only the first was read.", "Mix them into one.")
+        stream = min(streams, key=lambda stream: not stream.disposition & av.stream.Disposition.default)
+        if streams[1:]:
+            number = streams.index(stream) + 1
+            self._note(f"The file has {len(streams)} sound tracks, and only track {number} was read.", "Mix them.")
         stream.codec_context.thread_count = 1  # the cores are shared out between recordings
         self.codec = stream.codec_context.codec.canonical_name
-        self.expected_s = (container.duration or 0) / av.time_base
-        if stream.duration and stream.time_base and self._states_its_length(container.format.name):
-            self._stated_s = float(stream.duration * stream.time_base)
+        self._stated_s, self.expected_s = header.stated_s(container, stream), (container.duration or 0) / av.time_base
+        if self.expected_s > MAX_HOURS * 3600:
+            if header.has_sound_after(MAX_HOURS * 3600):
+                raise self._too_long()
+            self.expected_s = 0.0
         return stream
 
     def _frames(self, container: av.container.InputContainer, stream: av.AudioStream) -> Iterator[av.AudioFrame]:
@@ -140,34 +155,7 @@ class Media:
         if damaged:
             self._note("Part of the file is damaged or cut off; the rest was read.")
 
-    def _open(self) -> av.container.InputContainer:
-        try:
-            if not self.path.stat().st_size:
-                raise self._error("The file is empty.", _COPY_AGAIN)
-            options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
-            return av.open(f"file:{self.path}", container_options=options, metadata_errors="ignore")
-        except OSError as error:
-            raise unreadable(self.path, error) from error
-        except av.FFmpegError as error:
-            cause = f"The file is not audio or video, despite its {self.path.suffix} extension, or is cut off."
-            raise self._error(cause, _COPY_AGAIN) from error
-
-    def _states_its_length(self, container: str) -> bool:
-        """For bare streams FFmpeg guesses the length from the first bit rate, unless an MP3 has a Xing header."""
-        if container == "mp3":
-            with self.path.open("rb") as file:
-                head = file.read(4096)
-            return b"Xing" in head or b"Info" in head
-        return container not in ("aac", "ac3", "amr", "mpeg", "mpegts")
-
-    def _shorter_than_its_header(self) -> bool:
-        """FFmpeg takes a cut-off WAV for a short one. Recorders that stream leave the size at 0 or near 4 GB."""
-        with suppress(OSError, struct.error), self.path.open("rb") as file:
-            kind, size = struct.unpack("<4sI", file.read(8))
-            return bool(kind == b"RIFF" and self.path.stat().st_size + 64 < size < 2**31 - 2**16)
-        return False
-
-    def _note(self, cause: str, remedy: str = _COPY_AGAIN) -> None:
+    def _note(self, cause: str, remedy: str = COPY_AGAIN) -> None:
         self.problems.append(Problem(str(self.path), None, cause, remedy))
 
     def _error(self, cause: str, remedy: str) -> LoquelaError:

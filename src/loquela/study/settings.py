@@ -21,7 +21,7 @@ FILE_NAME = "loquela.toml"
 NORMS_NAME = "norms.json"
 """Where the workbench keeps a study's norms."""
 MAX_SPEAKERS = 8
-_MOST_CHARACTERS = 20_000
+_MOST_CHARACTERS = 50_000
 _KINDS = {"int": "a whole number", "bool": "true or false", "str": "text in quotation marks"}
 
 
@@ -62,20 +62,24 @@ def _file_in(root: Path) -> Path | None:
     return None
 
 
-def _read(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def read_toml(path: Path, names: Iterable[str]) -> dict[str, Any]:
+    """A file's settings, under the spellings in `names`."""
+    text, names = read_text(path), list(names)
     try:
         written = tomllib.loads(text) if len(text) <= _MOST_CHARACTERS else None
     except RecursionError:
         written = None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         remedy = 'Write each setting as name = "value", with straight quotation marks, and with / in paths.'
         raise UsageError(f"{error}.", remedy, file=path) from error
     if written is None:
         cause = f"The settings have over {_MOST_CHARACTERS:,} characters, or lists within lists."
         raise UsageError(cause, "Check that it is the right file.", file=path)
-    names = [*Settings.__struct_fields__, "no_transcribe"]
-    values = {choose(name, names, what="setting", file=path): value for name, value in written.items()}
+    return {choose(name, names, what="setting", file=path): value for name, value in written.items()}
+
+
+def _read(path: Path) -> dict[str, Any]:
+    values = read_toml(path, [*Settings.__struct_fields__, "no_transcribe"])
     if values.get("scheduler"):  # a study may come from someone else, and a scheduler gets its data and runs code
         cause = "A study's settings cannot send its work to another computer."
         raise UsageError(cause, "Remove the scheduler here, and pass --scheduler.", file=path)
