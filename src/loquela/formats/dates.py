@@ -17,7 +17,7 @@ _EXCEL_EPOCH = date(1899, 12, 30).toordinal()
 @lru_cache(maxsize=1 << 12)
 def _readings(text: str) -> dict[str, date]:
     """The dates that a text could mean, by the order of its fields."""
-    text = _TIME_OF_DAY.sub("", text.strip().lower())
+    text = _TIME_OF_DAY.sub("", text.strip().lower()[:100])
     if re.fullmatch(r"\d{5}", text) and int(text) in _DAYS_IN_EXCEL:
         return {"ymd": date.fromordinal(_EXCEL_EPOCH + int(text))}
     fields = re.findall(r"\d{1,4}", re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text))

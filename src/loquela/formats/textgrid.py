@@ -8,7 +8,7 @@ from loquela.transcript import Span, Transcript
 
 # Praat reads only free-standing numbers, strings and flags. All else is comment, which is why both forms read alike.
 _ITEMS = re.compile(
-    r'"(?P<text>(?:[^"]|"")*)"|![^\n]*|\[[^\]\n]*\]|(?P<number>[-+]?\d+\.?\d*(?:[eE][-+]?\d{1,2})?)[^\s!]*|[^\s!=]+'
+    r'"(?P<text>(?:[^"]++|"")*+)"|![^\n]*|\[[^\[\]\n]*\]|(?P<number>[-+]?\d+\.?\d*(?:[eE][-+]?\d{1,2})?)[^\s!]*|[^\s!=]+'
 )
 _SAVE_AGAIN = "Open it in Praat and choose 'Save as text file'."
 
