@@ -95,7 +95,7 @@ def _is_heading(row: str) -> bool:
 
 def _cast(rows: dict[int, str]) -> set[int]:
     """Lines such as `Child: Tim Smith` among the headings at the top, which say who is who."""
-    names, last_heading = {}, 0
+    names, last_heading = dict[int, str](), 0
     for number, row in rows.items():
         prefix, rest = split_prefix(row)
         if (names or last_heading) and number - 1 not in rows:

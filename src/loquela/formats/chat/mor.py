@@ -66,7 +66,7 @@ def read_mor(text: str, utterance: Utterance, *, marks_irregular: bool) -> tuple
 def _slots(utterance: Utterance) -> list[int]:
     """For each word that the line should have, the index of its token."""
     tokens, word, skipped = utterance.tokens, Kind.WORD, utterance.set_apart if utterance.marks else ()
-    slots = []
+    slots: list[int] = []
     for index, token in enumerate(tokens):
         if token.kind is word and index not in skipped:
             slots += [index] * len(token.intended) if token.target else (index,)
