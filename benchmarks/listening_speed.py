@@ -17,9 +17,13 @@ from urllib.parse import urlsplit
 import numpy as np
 import pandas as pd
 from harness import LOQUELA, print_table
+from msgspec.structs import replace
 
 import loquela
 from loquela.panels import flac
+from loquela.panels.database import Database
+from loquela.panels.settings import read_settings
+from loquela.panels.visits import Arrival, Reply, Visits
 
 LISTENERS, TRIALS, CLIP_S = 300, 16, 1.0
 
@@ -64,6 +68,25 @@ def scoring(scratch: Path) -> None:
     model = mixedlm("likert ~ 1", table, groups="everyone", vc_formula={n: f"0 + C({n})" for n in ("item", "rater")})
     with warnings.catch_warnings(action="ignore"):
         print(f"statsmodels' crossed random intercepts on the 1,000 ratings: {timed(model.fit):.2f} s\n")
+
+
+def rate_all(folder: Path) -> None:
+    """Fill a listening study whose questions have options, with simulated listeners and no server."""
+    rng, truth = random.Random(0), {}
+    with Database(folder) as database:
+        database.run("PRAGMA synchronous = OFF")
+        visits = Visits(database, replace(read_settings(folder), headphones=False))
+        while visits.is_open():
+            step = visits.join(token := secrets.token_hex(16), Arrival(consent=True))
+            while "position" in step:
+                row = visits._step(visits._listener(token))
+                answers = {} if row["clip"] else visits._right_answers(row)
+                for question in visits.task.blocks[step["block"]].asked(step["words"]) if row["clip"] else ():
+                    heard = truth.setdefault((row["clip"], question.id), rng.random()) + rng.gauss(0, 0.25)
+                    answers[question.id] = round(min(max(heard, 0), 1) * (len(question.options) - 1))
+                query = "UPDATE steps SET fetched = 1 WHERE listener = ? AND position = ?"  # heard long ago
+                database.run(query, row["listener"], row["position"])
+                step = visits.answer(token, Reply(step["position"], answers, 1, 1500))
 
 
 class Listener:

@@ -11,7 +11,8 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -120,13 +121,18 @@ def edit(page: Page) -> tuple[float, float]:
     return page.evaluate(ANSWERED), waited
 
 
-def measure(page: Page, url: str, name: str) -> dict[str, str]:
+def usable_after_click(page: Page, url: str, name: str) -> float:
+    """Milliseconds from a click on a recording in the list."""
     page.goto("about:blank")
     page.goto(url)
-    page.wait_for_selector(".list")
-    began, rng, url = time.perf_counter(), random.Random(1), f"{url}#/r/{code_of(name)}"
-    page.get_by_role("link", name=name).click()
-    found = {"Usable, the first time": f"{page.evaluate('async () => await usable - acted'):.0f} ms"}
+    page.get_by_role("link", name=name, exact=True).click()
+    return page.evaluate("async () => await usable - acted")
+
+
+def measure(page: Page, url: str, name: str) -> dict[str, str]:
+    usable_ms = usable_after_click(page, url, name)
+    began, rng, url = time.perf_counter() - usable_ms / 1000, random.Random(1), f"{url}#/r/{code_of(name)}"
+    found = {"Usable, the first time": f"{usable_ms:.0f} ms"}
     seek(page, 0.999)
     found["The last minute plays, the first time"] = f"{time.perf_counter() - began:.1f} s after opening"
     page.wait_for_selector("button.measure")
@@ -144,20 +150,32 @@ def measure(page: Page, url: str, name: str) -> dict[str, str]:
     return found
 
 
-def main() -> None:
-    ami, results = data_folder(__doc__) / "speech" / "ami", []
-    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
-        make_study(ami, Path(scratch))
+@contextmanager
+def served(*arguments: str) -> Iterator[str]:
+    """The link that a command prints first, while it runs."""
+    with subprocess.Popen([LOQUELA, *arguments, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def opened() -> Iterator[Page]:
+    with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport={"width": 1360, "height": 860})
-        page.add_init_script(PROBES)
-        command = [LOQUELA, "review", scratch, "--no-open", "--port", "0"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-            try:
-                url = server.stdout.readline().strip()
-                results = [measure(page, url, name) for name in ("draft", "chat")]
-            finally:
-                server.terminate()
+        page.set_default_timeout(3_600_000)
+        yield page
+
+
+def main() -> None:
+    ami = data_folder(__doc__) / "speech" / "ami"
+    with tempfile.TemporaryDirectory() as scratch:
+        make_study(ami, Path(scratch))
+        with served("review", scratch, "--no-open") as url, opened() as page:
+            page.add_init_script(PROBES)
+            results = [measure(page, url, name) for name in ("draft", "chat")]
     print_table(["", "A draft", "A CHAT file"], [[name, *(one[name] for one in results)] for name in results[0]])
 
 

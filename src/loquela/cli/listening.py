@@ -165,11 +165,10 @@ def ratings(
 
 def _show_ratings(result: "Ratings", *, open: bool) -> None:
     items, raters = result.items, result.raters.drop_duplicates("rater")
-    left_out = int(raters["excluded"].sum())
+    left_out, rating = int(raters["excluded"].sum()), result.raters.query("ratings > 0")["rater"].nunique()
     print(
         f"Scored {counted(items['item'].nunique(), 'item')} from {counted(int(items['ratings'].sum()), 'rating')}"
-        f" by {counted(len(raters) - left_out, 'rater')}"
-        + (f"; {left_out:,} more failed the screening." if left_out else ".")
+        f" by {counted(rating, 'rater')}" + (f"; {left_out:,} more failed the screening." if left_out else ".")
     )
     for row in result.reliability.query("statistic == 'ICC2k'").head(_PROBLEMS_SHOWN).to_dict("records"):
         name = f" for {printing.printable(row['question'])}" if "question" in row else ""

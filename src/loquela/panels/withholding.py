@@ -1,6 +1,7 @@
 """Clips that may no longer be played, because of what has changed in the study since they were cut."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from loquela.language.names import mask_text
 from loquela.panels.consent import NO_CONSENT, has_consent
 from loquela.panels.key import Key, Keyed, key_path, read_key
 from loquela.problems import Problem, counted
-from loquela.study.study import Study
+from loquela.study.study import Recording, Study
 from loquela.transcript import Span
 
 FILE_NAME = "withheld.txt"
@@ -34,6 +35,10 @@ def masked_s(study: Study, clip: Keyed) -> float:
     return round(sum(shared.duration for mask in study.saved.masks(clip.recording) if (shared := mask & span)), 2)
 
 
+def _rows(recording: Recording) -> Sequence[Row | None]:
+    return [*recording.rows] or [None]
+
+
 def recheck(key: Key, path: Path) -> Withheld:
     """Against the study as it is now. `path` is the key's."""
     if not key.source:
@@ -44,7 +49,7 @@ def recheck(key: Key, path: Path) -> Withheld:
     study = Study.open(root, allow_empty=True)
     rows: dict[str, dict[str, Row | None]] = defaultdict(dict)
     for recording in study.recordings:
-        for row in recording.rows or [None]:
+        for row in _rows(recording):
             rows[study.participant_of(recording, row) or recording.id][recording.id] = row
     by_id = {recording.id: recording for recording in study.recordings}
 
@@ -53,7 +58,7 @@ def recheck(key: Key, path: Path) -> Withheld:
         if clip.recording in own:
             speakers = [(who, own[clip.recording])]
         elif recording := by_id.get(clip.recording):  # it has been given to someone else since
-            speakers = [(study.participant_of(recording, row) or who, row) for row in recording.rows or [None]]
+            speakers = [(study.participant_of(recording, row) or who, row) for row in _rows(recording)]
         else:  # renamed or removed: all that is known of the participant must allow it
             speakers = [(who, row) for row in own.values() or [None]]
         if not all(has_consent(study.roster, *speaker) for speaker in speakers):

@@ -9,6 +9,9 @@ from msgspec import Struct
 
 from loquela.workbench.background import Background, explained
 
+_KEPT_WARM_S = 600
+"""Loaded models make the next analysis quick, but hold much memory. Whisper holds most, and is seldom needed twice."""
+
 
 class Job(Struct):
     id: int
@@ -23,6 +26,10 @@ class Job(Struct):
     revision: int | None = None
     """The one that it made, for the page to undo."""
 
+    @property
+    def under_way(self) -> bool:
+        return self.state in ("waiting", "running")
+
 
 Work = Callable[[Background], tuple[str, int | None]]
 """It returns the job's message and revision."""
@@ -34,13 +41,14 @@ class Jobs:
         self._background = Background(nice=19)
         self._queue = ThreadPoolExecutor(1)
         self._ids = count(1)
+        self._last: Job | None = None
         self._lock = threading.Lock()
 
     def add(self, kind: str, recording: str, work: Work) -> Job:
         """Queue work, unless the same is already under way."""
         with self._lock:
             job = self.latest.get((kind, recording))
-            if job is None or job.state not in ("waiting", "running"):
+            if job is None or not job.under_way:
                 job = self.latest[kind, recording] = Job(next(self._ids), kind, recording)
                 self._queue.submit(self._run, job, work)
             return job
@@ -60,14 +68,23 @@ class Jobs:
         with self._lock:
             if job.state == "running":
                 job.message, job.state = message, state
-            if all(other.state != "waiting" for other in self.latest.values()):
-                self._background.stop()  # its models hold much memory
+            self._last = job
+        rest = threading.Timer(_KEPT_WARM_S * (job.kind != "transcribe"), self._rest, [job])
+        rest.daemon = True
+        rest.start()
+
+    def _rest(self, job: Job) -> None:
+        with self._lock:
+            if job is self._last and not any(other.under_way for other in self.latest.values()):
+                self._background.stop()
 
     def stop(self, id: int | None = None) -> None:
         """One job, or all."""
         with self._lock:
             for job in self.latest.values():
-                if id in (None, job.id) and job.state in ("waiting", "running"):
+                if id in (None, job.id) and job.under_way:
                     running, job.state = job.state == "running", "stopped"
                     if running:
                         self._background.stop()
+            if id is None:
+                self._background.stop()

@@ -13,6 +13,7 @@ from starlette.concurrency import run_in_threadpool
 
 from loquela.files import MAX_TEXT_BYTES
 from loquela.formats.registry import READABLE, format_name, read_file
+from loquela.formats.tables import TABLE_FORMATS
 from loquela.problems import LoquelaError
 from loquela.study.discovery import MEDIA_FORMATS, TABLE_NAMES, File
 from loquela.study.roster import Roster
@@ -40,7 +41,7 @@ def checked_name(name: str) -> str:
 
 
 def _is_table(path: Path) -> bool:
-    return path.stem.lower() in TABLE_NAMES and format_name(path) in ("csv", "tsv", "xlsx")
+    return path.stem.lower() in TABLE_NAMES and format_name(path) in TABLE_FORMATS
 
 
 def limit_of(name: str) -> int:

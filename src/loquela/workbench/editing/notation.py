@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from loquela.formats.chat.main_tier import read_main_tier, write_main_tier
+from loquela.formats.limits import MAX_UTTERANCE_TOKENS
 from loquela.formats.prose import sentences
-from loquela.formats.registry import MAX_UTTERANCE_TOKENS
 from loquela.formats.salt.entry import read_entry, write_entry
 from loquela.language import Language
 from loquela.language.disfluency import mark_disfluencies, maze_kind

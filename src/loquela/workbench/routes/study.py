@@ -9,7 +9,8 @@ from msgspec import Struct
 from starlette.concurrency import run_in_threadpool
 
 from loquela.formats.dates import Calendar
-from loquela.formats.tables import first_filled
+from loquela.formats.registry import WRITABLE
+from loquela.formats.tables import TABLE_FORMATS, first_filled
 from loquela.language import LANGUAGES, language_named
 from loquela.problems import LoquelaError
 from loquela.serving import decoded, json_response
@@ -99,6 +100,8 @@ def describe(request: Request, blind: Blind) -> Response:
         "problems": [str(problem) for problem in (study.problems + study.passed_over)[:_PROBLEMS_SHOWN]],
         "has_tables": bool(study.tables),
         "limits": uploads.LIMITS,
+        "table_formats": list(TABLE_FORMATS),
+        "writable": list(WRITABLE),
         "blind_token": state.tokens.blind,
     }
     return json_response(described)

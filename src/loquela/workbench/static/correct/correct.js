@@ -8,7 +8,7 @@ import { Timeline } from "../sound/timeline.js";
 import { playCommands, transport } from "../sound/transport.js";
 import { toPlay } from "../store.js";
 import { downloadMenu } from "../study/downloads.js";
-import { jobLine, watchJobs } from "../study/jobs.js";
+import { jobLine, underWay, watchJobs } from "../study/jobs.js";
 import { askTranscribe } from "../study/upload.js";
 import { correctionCommands } from "./commands/all.js";
 import { Cursor } from "./cursor.js";
@@ -157,7 +157,7 @@ function showWork({ recording, store, player, commands, blank, transcript, signa
   let jobs, shown;
   const draw = () => {
     const own = (jobs ?? []).filter(
-      (job) => job.recording === store.code && ["waiting", "running", "failed"].includes(job.state),
+      (job) => job.recording === store.code && (underWay(job) || job.state === "failed"),
     );
     const busy = own.some(({ state }) => state !== "failed");
     const untimed = player && !busy && store.lines.length > 0 && !store.lines.some(({ span }) => span);

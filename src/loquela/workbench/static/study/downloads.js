@@ -1,6 +1,6 @@
 // The formats in which a recording, or the whole study, can be saved.
 
-import { download } from "../api.js";
+import { download, session } from "../api.js";
 import { h, icon, menu, toast } from "../dom.js";
 
 const TRANSCRIPTS = {
@@ -24,7 +24,7 @@ export function downloadMenu(path, withSound, label = "Download") {
     [icon("download"), label],
     [
       h("h3", "Transcript"),
-      items(TRANSCRIPTS),
+      items(Object.fromEntries(session.study.writable.map((name) => [name, TRANSCRIPTS[name] ?? name]))),
       h("h3", "Annotation"),
       items(ANNOTATIONS),
       withSound && [h("h3", "Sound"), items({ wav: "With names silenced (WAV)" })],

@@ -20,7 +20,7 @@ export function watchJobs(listener, signal) {
     if (JSON.stringify(jobs) !== known && !signal.aborted) await listener(jobs);
     known = JSON.stringify(jobs);
   };
-  poll(look, 700, signal);
+  poll(look, 250, signal);
 }
 
 export function jobLine(job) {

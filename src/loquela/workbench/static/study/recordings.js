@@ -31,7 +31,7 @@ function giveCorrections(orphan) {
 }
 
 export function showRecordings(page, signal) {
-  const { blind, limits } = session.study;
+  const { blind, limits, table_formats = [] } = session.study;
   const [list, notes] = [h(".card.list"), h(".notes")];
   const filter = h("input", {
     type: "search",
@@ -44,7 +44,7 @@ export function showRecordings(page, signal) {
   const reload = async () => (await loadStudy(), draw());
   const then = (action) => async () => (await action(), reload());
   const add = (files) => then(() => addFiles([...files]))();
-  const accept = [...Object.keys(limits ?? {}), "csv", "xlsx"].map((extension) => `.${extension}`).join();
+  const accept = [...Object.keys(limits ?? {}), ...table_formats].map((extension) => `.${extension}`).join();
   const chooser = h("input", { type: "file", multiple: true, hidden: true, accept });
   chooser.onchange = () => (add(chooser.files), (chooser.value = ""));
   const zone = h(

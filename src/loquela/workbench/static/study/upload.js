@@ -45,8 +45,9 @@ export function askTranscribe(recording) {
 
 /** Files with the same name but for the extension are one recording, and share a row. */
 export function addFiles(files) {
-  const { limits, recordings } = session.study;
-  const isTable = (file) => /^(participants|recordings)\.(csv|tsv|xlsx)$/i.test(file.name);
+  const { limits, recordings, table_formats } = session.study;
+  const isTable = (file) =>
+    /^(participants|recordings)\.[^.]*$/i.test(file.name) && table_formats.includes(extension(file));
   const limit = (file) => (isTable(file) ? limits.txt : limits[extension(file)]);
   const refused = files.filter((file) => !(file.size <= limit(file)));
   const reason = (file) =>
