@@ -48,7 +48,8 @@ def timed(command: Sequence[object], folder: Path, **environment: str) -> Timing
     """Run a command in a folder."""
     start, held, done = time.perf_counter(), [0], threading.Event()
     words, pipe = list(map(str, command)), subprocess.PIPE
-    process = psutil.Popen(words, cwd=folder, stdout=pipe, stderr=pipe, text=True, env=os.environ | environment)
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # as where Loquela is installed
+    process = psutil.Popen(words, cwd=folder, stdout=pipe, stderr=pipe, text=True, env=environment)
 
     def watch() -> None:
         while not done.wait(0.2):

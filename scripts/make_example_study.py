@@ -24,6 +24,7 @@ RATE = 16_000
 BIT_RATE = 20_000
 CHILDREN = 16
 CHILD_VOICES = ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", "en/en_GB/cori/high/en_GB-cori-high")
+ACCENTS = ("US", "UK")
 EXAMINER_VOICE = "en/en_US/john/medium/en_US-john-medium"
 
 
@@ -86,13 +87,13 @@ def make_child(number: int, child_voices: list[PiperVoice], examiner: PiperVoice
     sound = np.concatenate(pieces)
     write_opus(STUDY / f"{id}.opus", sound + np.random.default_rng(number).normal(0, 0.0005, len(sound)))
     (STUDY / f"{id}.cha").write_text("\n".join([*with_activities(lines), "@End", ""]), encoding="utf-8", newline="\n")
-    return f"{id},{'typical' if typical else 'delayed'},{format_age(age)},{sex}\n"
+    return f"{id},{'typical' if typical else 'delayed'},{format_age(age)},{sex},{ACCENTS[number // 4 % 2]}\n"
 
 
 def main() -> None:
     child_voices, examiner = [load(name) for name in CHILD_VOICES], load(EXAMINER_VOICE)
     rows = [make_child(number, child_voices, examiner) for number in range(CHILDREN)]
-    (STUDY / "participants.csv").write_text("participant,group,age,sex\n" + "".join(rows), newline="\n")
+    (STUDY / "participants.csv").write_text("participant,group,age,sex,accent\n" + "".join(rows), newline="\n")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The command line: argument parsing and printing only."""
 
+import gc
 import io
 import os
 import sys
@@ -8,6 +9,7 @@ from importlib import import_module
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import app
+from loquela.garbage import few_collections
 from loquela.problems import fault
 
 __all__ = ["app", "main"]
@@ -22,7 +24,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="loquela")
+        with few_collections():
+            app(prog_name="loquela")
     except loquela.LoquelaError as error:
         print(f"Error: {printing.printable(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, loquela.UsageError) else 1)
@@ -30,6 +33,8 @@ def main() -> None:
         if os.environ.get("LOQUELA_DEBUG"):
             raise
         sys.exit(f"Error: {printing.printable(_explained(error))}")
+    finally:
+        gc.freeze()  # else Python looks through every library's objects as it exits
 
 
 def _explained(error: Exception) -> str:

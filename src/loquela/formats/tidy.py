@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,6 +14,13 @@ Cell = str | int | float | bool | None
 DECIMALS = 6
 NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _FORMULA_SIGNS = frozenset("=+-@\t\r")
+
+
+class Tidy(NamedTuple):
+    """The arguments of `write_csv`."""
+
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Cell]]
 
 
 def _as_text(cell: str) -> str:

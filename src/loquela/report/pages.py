@@ -9,7 +9,9 @@ from typing import Any
 from markupsafe import Markup
 
 from loquela.formats.own_morphology import SOURCES
+from loquela.language import language_named
 from loquela.measures.declaration import Measure
+from loquela.measures.wording import LONGER
 from loquela.report import spreads
 from loquela.report.families import sections
 from loquela.report.html import environment, render
@@ -21,6 +23,7 @@ from loquela.study.results import Participant, Results
 
 _LONGEST_UTTERANCES = 5
 _FEWEST_TO_COMPARE = 5
+_OCCASION = ("date", "task", "activity")
 _AGE = Measure(AGE, "Age", "months", "", headline="Groups that differ in age differ in most measures for that alone.")
 
 
@@ -59,6 +62,7 @@ def pages(
     parts: Any = environment().get_template("parts.html").module
     compared = [m.name for m in present if m.headline and everyone.spreads[m.name].n >= _FEWEST_TO_COMPARE]
     common |= {"definitions": {m.name: parts.definition(m) for m in present}, "grid": _grid(list(measures))}
+    unasked = {measure.name for measure in measures if measure.fitted and measure not in present}
     own_sections = sections(families, "participant")
     for participant in results.participants:
         values = participant.measured.values
@@ -68,7 +72,7 @@ def pages(
             "ranges": ranges,
             "sections": [section(participant) for section in own_sections],
         }
-        yield names[participant.id], render("participant.html", **common, **own, **_participant(participant))
+        yield names[participant.id], render("participant.html", **common, **own, **_participant(participant, unasked))
 
 
 def page_names(ids: Sequence[str]) -> dict[str, str]:
@@ -115,7 +119,8 @@ def _study(results: Results, everyone: Group, measures: dict[Measure, str]) -> d
         "drafts": sum(is_unchecked(sample.result.status) for sample in recordings),
         "withheld": len(results.withheld),
         "skipped": troubles(results.skipped),
-        "missing": troubles(results.missing),
+        "missing": troubles(problem for problem in results.missing if problem.remedy != LONGER),
+        "too_short": troubles(problem for problem in results.missing if problem.remedy == LONGER),
     }
 
 
@@ -129,7 +134,8 @@ def _grid(measures: list[Measure]) -> tuple[list[str], dict[str, dict[str, str]]
     return list(dict.fromkeys(column for row in rows.values() for column in row)), rows
 
 
-def _participant(participant: Participant) -> dict[str, Any]:
+def _participant(participant: Participant, unasked: set[str]) -> dict[str, Any]:
+    """It goes without saying that the `unasked` measures are missing."""
     said = [
         (words, text)
         for sample in participant.samples
@@ -139,7 +145,15 @@ def _participant(participant: Participant) -> dict[str, Any]:
         )
         if counts and speaker == sample.target.speaker.id and isinstance(words, int)
     ]
+    spoken = filter(None, map(language_named, dict.fromkeys(sample.target.language for sample in participant.samples)))
+    days = sorted({str(day) for sample in participant.samples if (day := sample.variables.get("date"))})
+    gaps = [gap for gap in participant.measured.gaps if not (gap.measures and {*gap.measures} <= unasked)]
     return {
+        "languages": [language.name or language.code for language in spoken],
+        "days": [f"{days[0]} to {days[-1]}"] if days[1:] else days,
+        "occasion": [name for name in _OCCASION if any(sample.variables.get(name) for sample in participant.samples)],
+        "gaps": [gap for gap in gaps if gap.why.remedy != LONGER],
+        "too_short": [gap for gap in gaps if gap.why.remedy == LONGER],
         "participant": participant,
         "values": participant.measured.values,
         "drafts": sum(is_unchecked(sample.result.status) for sample in participant.samples),

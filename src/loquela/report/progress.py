@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 from markupsafe import Markup
 
+from loquela.measures.families import PARTS
 from loquela.prediction.noise import T_ALONE, Course
 from loquela.prediction.norms import Norms
 from loquela.prediction.percentiles import Place, Placed
@@ -29,7 +30,27 @@ def norms_section(norms: Norms, placed: Sequence[Placed]) -> Markup:
     last = next((one for one in reversed(placed) if one.places), placed[-1])
     alike = [one for one in placed if one.stratum is last.stratum]
     cards = [(place, _on_curves(place, last, alike)) for place in last.places if place.measure.headline]
-    return render("norms.html", norms=norms, last=last, cards=cards, when=when(last.occasion) if placed[1:] else "")
+    labels = {m.name: m.label for part in PARTS.values() for m in part.measures if m.headline}
+    refused = [
+        (why, shown)
+        for why, names in last.refused.items()
+        if (shown := [labels[name] for name in names if name in labels]) or not names
+    ]
+    return render(
+        "norms.html",
+        norms=norms,
+        last=last,
+        cards=cards,
+        refused=refused,
+        counted=_counted(last.occasion),
+        when=when(last.occasion) if placed[1:] else "",
+    )
+
+
+def _counted(occasion: Occasion) -> float | None:
+    """How many of that day's utterances count for length, where the words are the speaker's own."""
+    counts = [sample.target.measured.values.get("mlu_utterances") for sample in occasion.samples]
+    return None if occasion.status == "prompt" or None in counts else sum(filter(None, counts))
 
 
 def _on_curves(place: Place, last: Placed, placed: Sequence[Placed]) -> Plot:

@@ -8,7 +8,7 @@ from typing import Any
 
 from loquela.problems import LoquelaError, UsageError
 from loquela.study.cache import measurer_version
-from loquela.study.workers import Task, one_thread, result_of_crash
+from loquela.study.workers import Task, one_thread, perform, result_of_crash
 
 _CONNECT_S = 10
 _ONE_AT_A_TIME = threading.Lock()
@@ -22,7 +22,7 @@ def _run_on_worker(task: Task[Any], version: str, shared: Path | None) -> Any:
         remedy = "Put the study on a file system that every worker has under the same path."
         raise LoquelaError("A worker of the cluster cannot see this folder.", remedy, file=shared)
     with _ONE_AT_A_TIME, one_thread():
-        return task.run(lambda _: None)
+        return perform(task, lambda _: None)
 
 
 class Cluster:

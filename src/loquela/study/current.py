@@ -7,10 +7,10 @@ from loquela.formats.own_morphology import choose_source, own_morphology
 from loquela.measures.families import parts_of
 from loquela.problems import LoquelaError
 from loquela.study.database import Work
+from loquela.study.inputs import standing
 from loquela.study.recipe import Recipe
 from loquela.study.settings import Settings
 from loquela.study.study import Recording, Study
-from loquela.study.transcripts import read_source
 from loquela.transcript import Transcript
 
 
@@ -27,10 +27,9 @@ def current_work(study: Study, recording: Recording) -> Work | None:
 
 
 def current_transcript(study: Study, recording: Recording) -> Transcript | None:
-    """Its newest revision, with names masked; else its file; else its prompt."""
-    if (work := current_work(study, recording)) and work.format:
-        return study.saved.document(work).transcript
-    return read_source(recording.transcript.path if recording.transcript else None, recording.prompt)
+    """With names masked."""
+    work, file = current_work(study, recording), recording.transcript
+    return standing(study.saved.document(work) if work else None, file.path if file else None, recording.prompt)
 
 
 def _format(study: Study, recording: Recording) -> str:

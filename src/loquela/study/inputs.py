@@ -13,6 +13,11 @@ from loquela.transcript import Transcript
 _COMPRESSED = (".mp3", ".m4a", ".opus", ".ogg", ".aac", ".wma", ".amr")
 
 
+def standing(document: Document | None, file: Path | None, prompt: str) -> Transcript | None:
+    """The revision, unless it holds only pitch edits or masks; else the file; else the prompt."""
+    return document.transcript if document and document.header.format else read_source(file, prompt)
+
+
 class Source(Struct, frozen=True):
     """An input file."""
 
@@ -52,10 +57,7 @@ class Inputs(Struct, frozen=True):
         return found
 
     def read(self, document: Document | None) -> Transcript | None:
-        """The revision, unless it holds only pitch edits or masks; else the file; else the prompt."""
-        if document and document.header.format:
-            return document.transcript
-        return read_source(self.transcript.path if self.transcript else None, self.prompt)
+        return standing(document, self.transcript.path if self.transcript else None, self.prompt)
 
     @property
     def key(self) -> "Inputs":

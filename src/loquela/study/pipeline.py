@@ -10,18 +10,12 @@ from loquela.study.inference import is_unchecked
 from loquela.study.plan import Plan
 from loquela.study.pooling import Gap, Measured
 from loquela.study.results import Participant, RecordingResult, Results, SampleResult, Target
+from loquela.study.starter import unidentified
 from loquela.study.study import Recording, Study
 from loquela.study.talk import merge_columns
 from loquela.study.tasks import ParticipantTask, SampleRef
 from loquela.study.variables import Describer
 from loquela.study.workers import Workers
-
-STARTER = "recordings_to_fill_in"
-
-_UNIDENTIFIED = (
-    "No table says whose recording this is, so it is measured as a participant of its own.",
-    f"Fill in {STARTER}.csv from the results, and put it in the study as recordings.csv.",
-)
 
 
 def run(plan: Plan, workers: Workers, *, fit: bool = True) -> Results:
@@ -67,7 +61,7 @@ def run(plan: Plan, workers: Workers, *, fit: bool = True) -> Results:
         participants=participants,
         problems=problems + _unmatched(study, participants),
         passed_over=study.passed_over,
-        unidentified=[Problem(str(s.recording.file.name), None, *_UNIDENTIFIED) for s in samples if not s.identified],
+        unidentified=unidentified(samples),
         computed=computed,
         provisional=unfinished or any(result.provisional for result in results),
         figures=figures,

@@ -140,7 +140,11 @@ class Plan:
 
     def tasks(self) -> list[tuple[Recording, RecordingTask]]:
         heard = any(part.needs_audio or part.needs_alignment for part in self.recipe.parts)
-        return [(r, RecordingTask.of(self.store, inputs, self.recipe)) for r, inputs in self.inputs(heard=heard)]
+        audited = "group" in (*self.study.roster.participants.columns, *self.study.roster.recordings.columns)
+        return [
+            (recording, RecordingTask.of(self.store, inputs, self.recipe, audited=audited))
+            for recording, inputs in self.inputs(heard=heard)
+        ]
 
     def _document(self, recording: Recording) -> bytes:
         if work := self._works.get(recording.id):

@@ -1,5 +1,7 @@
 """Tasks in processes on this computer. One that kills its process costs only itself."""
 
+import atexit
+import gc
 import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -9,7 +11,7 @@ from typing import Any
 # Unlike the standard library's pool, loky's does not import the caller's script again, so any script works.
 import loky
 
-from loquela.study.workers import Task, result_of_crash
+from loquela.study.workers import Task, perform, result_of_crash
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
@@ -25,10 +27,11 @@ def _start_worker(reports: "SimpleQueue[tuple[int, float]]") -> None:
     global _reports
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops us
+    atexit.register(gc.freeze)  # the parent waits for our exit, which would look through every model's objects
 
 
 def _run_in_worker(index: int, task: Task[Any]) -> Any:
-    return task.run(lambda share: _reports.put((index, share)))
+    return perform(task, lambda share: _reports.put((index, share)))
 
 
 class Processes:

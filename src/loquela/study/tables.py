@@ -1,17 +1,15 @@
 """The results of a run as tidy tables."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby, repeat
 
 from msgspec.structs import astuple
 
 from loquela.audio.tracks import Channel
-from loquela.formats.tidy import NUMBER, Cell
+from loquela.formats.tidy import NUMBER, Cell, Tidy
 from loquela.measures.declaration import Measure
-from loquela.study.pipeline import STARTER
 from loquela.study.results import Columns, RecordingResult, Results, SampleResult, Variables
-from loquela.study.roster import is_private
+from loquela.study.starter import STARTER, starter_table
 from loquela.study.talk import OF_PHONES, OF_WORDS
 
 _OF_UTTERANCES = ("speaker", "role", "start_s", "end_s", "times_estimated", "text", "sentence_type", "labels")
@@ -21,12 +19,6 @@ _TEXT = frozenset(
     "recording participant speaker role text sentence_type labels activity word transcript_status convention codec"
     " group file cause remedy phone morphology".split()
 )
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: list[str]
-    rows: Iterable[Sequence[Cell]]
 
 
 class Tabulator:
@@ -50,7 +42,7 @@ class Tabulator:
             )
         }
 
-    def tables(self) -> dict[str, Table]:
+    def tables(self) -> dict[str, Tidy]:
         problems = self.results.skipped + self.results.missing
         tables = {
             "by_participant": self._by_participant(),
@@ -59,12 +51,12 @@ class Tabulator:
             "by_word": self._by_unit(OF_WORDS, lambda result: result.words),
             "by_phone": self._by_unit(OF_PHONES, lambda result: result.phones),
             "dictionary": self._dictionary(),
-            "problems": Table(["file", "line", "cause", "remedy"], map(astuple, problems)),
+            "problems": Tidy(["file", "line", "cause", "remedy"], map(astuple, problems)),
         }
         if self.results.settings.by_activity:
             tables["by_activity"] = self._by_activity()
         if self.results.unidentified:
-            tables[STARTER] = self._starter()
+            tables[STARTER] = starter_table(self.results.samples)
         return tables
 
     def text_columns(self) -> list[str]:
@@ -84,7 +76,7 @@ class Tabulator:
     def _cells(self, variables: Variables) -> list[Cell]:
         return [variables[name] for name in self.results.variables]
 
-    def _by_participant(self) -> Table:
+    def _by_participant(self) -> Tidy:
         names = [measure.name for measure in self.measures if measure.per_sample]
         about = ["identified", "recordings", "transcript_status", "convention", "morphology"]
         rows = (
@@ -100,9 +92,9 @@ class Tabulator:
             ]
             for participant in self.results.participants
         )
-        return Table(self._heading(["participant"], about + names), rows)
+        return Tidy(self._heading(["participant"], about + names), rows)
 
-    def _by_activity(self) -> Table:
+    def _by_activity(self) -> Tidy:
         names = [measure.name for measure in self.measures if measure.per_sample and not measure.fitted]
         variables = [name for name in self.results.variables if name != "activity"]
         rows = (
@@ -110,9 +102,9 @@ class Tabulator:
             for person in self.results.participants
             for activity, values in sorted(person.measured.activities.items())
         )
-        return Table(self._heading(["participant", "activity"], ["transcript_status", *names], variables), rows)
+        return Tidy(self._heading(["participant", "activity"], ["transcript_status", *names], variables), rows)
 
-    def _by_recording(self) -> Table:
+    def _by_recording(self) -> Tidy:
         names = [measure.name for measure in self.measures if measure.per_sample]
         facts = list(Channel.__struct_fields__) if any(s.result.channel for s in self.results.samples) else []
 
@@ -142,7 +134,7 @@ class Tabulator:
             *facts,
             *["channel_used"] * bool(facts),
         ]
-        return Table(self._heading(["recording", "participant", "speaker"], after), map(row, self.results.samples))
+        return Tidy(self._heading(["recording", "participant", "speaker"], after), map(row, self.results.samples))
 
     def _recordings(self) -> Iterator[tuple[SampleResult, list[tuple[SampleResult, bool]]]]:
         """Each recording, and for each utterance whose sample it belongs with and whether that person said it."""
@@ -152,7 +144,7 @@ class Tabulator:
             speakers = samples[0].result.utterances.get("speaker", [])
             yield samples[0], [(targets.get(speaker, samples[0]), speaker in targets) for speaker in speakers]
 
-    def _by_utterance(self) -> Table:
+    def _by_utterance(self) -> Tidy:
         names = [measure.name for measure in self.measures if measure.per_utterance]
         variables = [name for name in self.results.variables if name != "activity"]
 
@@ -184,9 +176,9 @@ class Tabulator:
                     ]
 
         before = ["recording", "participant", "utterance", "is_target", *_OF_UTTERANCES, "activity"]
-        return Table(self._heading(before, ["identified", "transcript_status", *names], variables), rows())
+        return Tidy(self._heading(before, ["identified", "transcript_status", *names], variables), rows())
 
-    def _by_unit(self, names: Sequence[str], of: Callable[[RecordingResult], Columns]) -> Table:
+    def _by_unit(self, names: Sequence[str], of: Callable[[RecordingResult], Columns]) -> Tidy:
         """Words, or phones."""
 
         def rows() -> Iterator[list[Cell]]:
@@ -209,12 +201,12 @@ class Tabulator:
                         *given[sample.participant],
                     ]
 
-        return Table(
+        return Tidy(
             self._heading(["recording", "participant", "utterance", "speaker", "is_target", *names], ["identified"]),
             rows(),
         )
 
-    def _dictionary(self) -> Table:
+    def _dictionary(self) -> Tidy:
         worded = {measure.name for part in self.results.parts if part.word_based for measure in part.measures}
         rows: Iterable[list[Cell]] = (
             [
@@ -236,24 +228,7 @@ class Tabulator:
         columns = (
             "name family unit definition reference label needs levels minimum languages depends_on_length word_based"
         )
-        return Table(columns.split(), rows)
-
-    def _starter(self) -> Table:
-        """`recordings.csv` as it would be with a row for every sample, and blanks for who is not known."""
-        samples = self.results.samples
-        given = dict.fromkeys(column for sample in samples for row in sample.recording.rows for column in row.cells)
-        columns = list(dict.fromkeys(["file", "participant", "speaker", *(c for c in given if not is_private(c))]))
-
-        def row(sample: SampleResult) -> list[Cell]:
-            recording, speaker = sample.recording, sample.target.speaker
-            cells = dict(sample.row.cells if sample.row else {})
-            cells["file"] = cells.get("file") or str((recording.media or recording.file).name)
-            cells["participant"] = sample.participant if sample.identified else ""
-            if speaker and len(sample.result.targets) > 1:
-                cells["speaker"] = speaker.id
-            return [cells.get(column) for column in columns]
-
-        return Table(columns, map(row, samples))
+        return Tidy(columns.split(), rows)
 
 
 def _samples(owners: list[tuple[SampleResult, bool]]) -> Iterable[SampleResult]:

@@ -23,11 +23,13 @@ class RecordingTask(Struct, frozen=True):
     recipe: Recipe
     name: str
     """Its name in the cache, which stays the same when the study folder is moved."""
+    audited: bool = False
+    """An audit will follow, for which the sound need not be decoded again."""
 
     @classmethod
-    def of(cls, store: Cache, inputs: Inputs, recipe: Recipe) -> "RecordingTask":
+    def of(cls, store: Cache, inputs: Inputs, recipe: Recipe, *, audited: bool = False) -> "RecordingTask":
         versions = [measurer_version(), tracker_version() if inputs.media else None]
-        return cls(store, inputs, recipe, store.name(inputs.source.content, inputs.key, recipe, versions))
+        return cls(store, inputs, recipe, store.name(inputs.source.content, inputs.key, recipe, versions), audited)
 
     @property
     def source(self) -> Source:
@@ -64,9 +66,13 @@ class RecordingTask(Struct, frozen=True):
         return self.store.get(f"{self.name}-evidence", list[Observed]) or self._run(lambda _: None)[1]
 
     def _run(self, advance: Advance) -> tuple[RecordingResult, list[Observed]]:
+        from loquela.study.hearing import hearing
         from loquela.study.measurement import Measurement
 
-        result, observed = Measurement(self.inputs, self.recipe, self.store, advance).finish()
+        measurement = Measurement(self.inputs, self.recipe, self.store, advance)
+        result, observed = measurement.finish()
+        if self.audited and result.channel and measurement.sound and self.inputs.media:
+            hearing(measurement.sound, self.inputs.media.content, self.store)
         self.store.put(f"{self.name}-evidence", observed)
         self.store.put(self.name, result)
         return result, observed

@@ -1,11 +1,13 @@
 """Running tasks on every core or on a cluster, taking from the cache what is already there."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from importlib import import_module
 from typing import Any, Protocol, Self, TypeVar
 
+from loquela.garbage import few_collections
 from loquela.problems import LoquelaError
 
 Result = TypeVar("Result", covariant=True)
@@ -57,10 +59,18 @@ def one_thread() -> AbstractContextManager[object]:
     return limited
 
 
+def perform(task: Task[Result], advance: Callable[[float], None]) -> Result:
+    """What it leaves behind is collected once, afterwards."""
+    with few_collections():
+        result = task.run(advance)
+        gc.collect(1)
+    return result
+
+
 def _in_this_process(tasks: dict[int, Task[Any]], advance: Callable[[int, float], None]) -> Iterator[tuple[int, Any]]:
     with one_thread():
         for index, task in tasks.items():
-            yield index, task.run(partial(advance, index))
+            yield index, perform(task, partial(advance, index))
 
 
 class Workers:

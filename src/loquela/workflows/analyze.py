@@ -1,17 +1,13 @@
 """The main job: a study folder to measures and a report."""
 
-import platform
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from loquela.files import is_writable
 from loquela.formats.tidy import write_csv
+from loquela.garbage import few_collections
 from loquela.problems import LoquelaError, UsageError
 from loquela.study.cache import digest
 from loquela.study.outputs import OutputFolder
@@ -21,18 +17,15 @@ from loquela.study.results import Results
 from loquela.study.settings import load_settings
 from loquela.study.tables import Tabulator
 from loquela.study.workers import Progress, Workers
-from loquela.version import __version__
 from loquela.workflows.analysis import Analysis
 from loquela.workflows.planning import planned
+from loquela.workflows.run_record import run_record
 
 if TYPE_CHECKING:
     from loquela.workflows.findings import Findings
 
-_LIBRARIES = ("av", "numba", "numpy", "soxr")
-_PROBLEMS_SHOWN = 8
-_NO_MODEL = "Some measures are missing for lack of a model. With a network, run `loquela models get`, then this again."
 
-
+@few_collections()
 def analyze(
     study: str | PathLike[str],
     *,
@@ -147,7 +140,7 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
     tabulator = Tabulator(results)
     text_columns, leading = tabulator.text_columns(), [found.audit]
     for name, table in (tabulator.tables() | found.tables).items():
-        yield f"{name}.csv", (data := write_csv(table.columns, table.rows))
+        yield f"{name}.csv", (data := write_csv(*table))
         if name == "by_participant":
             # A confound is read before the differences that it taints.
             leading.insert(
@@ -156,33 +149,4 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
     yield from found.files.items()
     for name, page in pages(results, tabulator.measures, leading, found.own):
         yield name, page.encode()
-    recordings, withheld = results.recordings, results.withheld
-    unmeasured = {str(sample.recording.file.name) for sample in withheld}
-    urgent = [*results.problems, *(problem for problem in results.missing if problem.file in unmeasured)]
-    alike = Counter(problem.cause for problem in urgent)
-    urgent.sort(key=lambda problem: (problem.line is not None, alike[problem.cause]))  # whole files, then rare causes
-    chosen = ("convention", "morphology", "reference", "title")
-    settings = msgspec.structs.asdict(results.settings) | {name: getattr(results, name) for name in chosen}
-    settings["norms"] = Path(results.settings.norms).name
-    about = {
-        "format": 1,
-        "versions": {"loquela": __version__, "python": platform.python_version()}
-        | {name: version(name) for name in _LIBRARIES},
-        "settings": {name: value for name, value in settings.items() if name not in ("jobs", "out", "scheduler")},
-        "counts": {
-            "participants": len(results.participants),
-            "recordings": len(recordings),
-            "measured": len(results.samples) - len(withheld),
-            "withheld": len(withheld),
-            "unidentified": len(results.unidentified),
-            "utterances": sum(len(sample.result.utterances.get("speaker", ())) for sample in recordings),
-            "problems": len(results.problems),
-            "passed_over": len(results.passed_over),
-            "missing": len(results.missing),
-        },
-        "first_problems": [str(problem) for problem in urgent[:_PROBLEMS_SHOWN]],
-        "warnings": found.warnings + [_NO_MODEL] * any("loquela models get" in p.remedy for p in results.missing),
-        "text_columns": text_columns,
-        "inputs": {source.name: f"sha256:{source.content}" for source in plan.sources.values()},
-    }
-    yield "run.json", msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n"
+    yield "run.json", run_record(plan, results, found.warnings, text_columns)

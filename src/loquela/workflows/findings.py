@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from loquela.formats.tidy import DECIMALS, Cell, read_csv
+from loquela.formats.tidy import DECIMALS, Cell, Tidy, read_csv
 from loquela.measures.declaration import Measure
 from loquela.study.inference import measure_columns, without_drafts
 from loquela.study.plan import Plan
 from loquela.study.results import Results
-from loquela.study.tables import Table
 from loquela.study.workers import Workers
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ class Findings:
     confounded: bool = False
     tainted: list[str] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, Tidy] = field(default_factory=dict)
     own: dict[str, list[Markup]] = field(default_factory=lambda: defaultdict(list))
     """Sections for each participant's page."""
     warnings: list[str] = field(default_factory=list)
@@ -81,7 +80,7 @@ def _change(found: Findings, plan: Plan, results: Results, workers: Workers) -> 
                     for n in (step.before.value, step.after.value, step.change, step.noise)
                 )
                 rows.append([id, step.before.occasion.task, course.measure.name, *times, *numbers, step.exceeds])
-    found.tables |= {"change": Table(_CHANGE, rows)} if rows else {}
+    found.tables |= {"change": Tidy(_CHANGE, rows)} if rows else {}
 
 
 def comparison(
