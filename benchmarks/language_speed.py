@@ -14,7 +14,7 @@ from harness import data_folder, print_table
 import loquela
 from loquela.formats.registry import read_file
 from loquela.language import parser, parsing
-from loquela.pretrained.spacy_pipelines import PIPELINES
+from loquela.language.english import ENGLISH
 
 FAMILIES = "language,interaction"
 OWN_MORPHOLOGY = re.compile(r"^%(?:mor|gra|wor):.*\n(?:\t.*\n)*", re.MULTILINE)
@@ -30,7 +30,7 @@ def seconds(job: Callable[[], object]) -> float:
 
 def ours(texts: list[str]) -> tuple[float, float]:
     """A first run and a repeated one, each reading the files and writing the tables and pages."""
-    parsing._recent.clear()
+    parsing._recent.cache_clear()
     parser._describe.cache_clear()
     with tempfile.TemporaryDirectory() as study:
         for number, text in enumerate(texts):
@@ -47,7 +47,7 @@ def joined(texts: list[str]) -> str:
 
 def main() -> None:
     folder = data_folder(__doc__) / "transcripts"
-    pipeline = spacy.load(PIPELINES["en_core_web_sm"].get(), exclude=["ner", "senter"])
+    pipeline = spacy.load(ENGLISH.grammar.pipeline.get(), exclude=["ner", "senter"])
     chosen = {name: sorted((folder / name).rglob("*.cha"))[::step] for name, step in (("enni", 6), ("eigsti", 3))}
     ours([path.read_text("utf-8") for path in sorted((folder / "gillam").rglob("*.cha"))[:2]])
     rows = []

@@ -39,9 +39,9 @@ def counts():
 def language():
     import spacy
 
-    from loquela.pretrained.spacy_pipelines import PIPELINES
+    from loquela.language.english import ENGLISH
 
-    pipeline = spacy.load(PIPELINES["en_core_web_sm"].get(), exclude=["ner", "senter"])
+    pipeline = spacy.load(ENGLISH.grammar.pipeline.get(), exclude=["ner", "senter"])
     list(pipeline.pipe(" ".join(words) for words in counts().words(by_utterance=True)))
 
 

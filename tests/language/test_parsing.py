@@ -138,7 +138,7 @@ def test_each_text_is_parsed_once(monkeypatch):
     asked = []
     analyse = parser.analyse
     monkeypatch.setattr(parser, "analyse", lambda texts, grammar: asked.extend(texts) or analyse(texts, grammar))
-    monkeypatch.setattr(parsing, "_recent", {})
+    parsing._recent.cache_clear()
     for _ in range(2):
         parse(read_chat(chat("CHI: a cat .", "CHI: a [/] a cat .", "EXA: a dog .")), ENGLISH, speakers=["CHI"])
     assert asked == [("a", "cat", ".")]

@@ -149,13 +149,13 @@ def test_a_study_takes_everyones_morphemes_from_one_source(analyze):
 
 
 def test_without_the_model_the_counts_survive_and_the_rest_follows_later(analyze, monkeypatch):
-    def absent(name):
-        raise ModelUnavailable(f"The model {name} is not on this computer.", "Get it.")
+    def absent(model):
+        raise ModelUnavailable(f"The model {model.name} is not on this computer.", "Get it.")
 
     files = {"a.cha": chat(*STORY)}
     with monkeypatch.context() as offline:
         offline.setattr(parser, "load", absent)
-        offline.setattr(parsing, "_recent", {})
+        parsing._recent.cache_clear()
         result = analyze(files, measures="language", jobs=1)
     row = result.by_recording.iloc[0]
     assert (row.word_tokens, pd.isna(row.mlu_morphemes), pd.isna(row.clause_density)) == (28, True, True)

@@ -56,7 +56,7 @@ def test_translations_lie_close_and_no_vector_depends_on_its_batch(monkeypatch):
     vectors = embed(texts)
     assert (vectors[1:4] @ vectors[0]).min() > 0.85
     assert vectors[4] @ vectors[0] < 0.25
-    monkeypatch.setattr("loquela.language.embeddings._recent", {})
+    monkeypatch.setattr("loquela.language.embeddings._recent._known", {})
     assert np.array_equal(embed(texts[:1])[0], vectors[0])
 
 
@@ -238,3 +238,8 @@ def test_babble_has_no_meaning(measure):
     row = measure({"a.cha": chat(*(f"CHI: ba{n}@b dada@u gugus@b ." for n in range(8)))}, measures="language,semantics")
     assert (row.mlu_morphemes, row.nouns) == (3, 0)
     assert row[["local_coherence", "word_frequency_zipf"]].isna().all()
+
+
+@pytest.mark.parametrize("name", ["reading fluency", "Speech fluency", "disfluency sample", "Leseflüssigkeit"])
+def test_how_fluently_someone_talks_is_no_trial_of_verbal_fluency(measure, name):
+    assert "fluency_count" not in measure(task("dog, cat, cow, pig, horse.", task=name), measures="semantics")

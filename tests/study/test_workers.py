@@ -1,10 +1,7 @@
 import os
 import signal
 import socket
-import subprocess
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -37,30 +34,6 @@ def test_a_task_that_kills_its_process_costs_only_itself():
     with Workers(2, unheard) as workers:
         results, _ = workers.run("", [make_task(number, number == 3) for number in range(12)])
     assert results == [0, 1, 2, "lost", *range(4, 12)]
-
-
-@pytest.fixture
-def cluster(tmp_path):
-    """A real scheduler and two workers on loopback."""
-    distributed, dask, file = (
-        pytest.importorskip("distributed"),
-        Path(sys.executable).with_name("dask"),
-        tmp_path / "s.json",
-    )
-    shared = ["--host", "127.0.0.1", "--scheduler-file", file, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    commands = [["scheduler", "--port", "0"], *[["worker", "--nthreads", "1", "--no-nanny"]] * 2]
-    started = [
-        subprocess.Popen([dask, *command, *shared], cwd=tmp_path, stderr=subprocess.DEVNULL) for command in commands
-    ]
-    try:
-        with distributed.Client(scheduler_file=str(file), set_as_default=False, timeout=120) as client:
-            client.wait_for_workers(2, timeout=120)
-            address = client.scheduler.address
-        yield address, started[1:]
-    finally:
-        for process in started:
-            process.kill()
-            process.wait()
 
 
 def test_a_cluster_gives_the_local_tables_even_if_a_worker_is_killed(study, cluster, tmp_path, monkeypatch):

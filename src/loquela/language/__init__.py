@@ -10,9 +10,11 @@ from loquela.language.french import FRENCH
 from loquela.language.german import GERMAN, SWISS_GERMAN
 from loquela.language.korean import KOREAN
 
-__all__ = ["LANGUAGES", "Language", "guess_language", "language_named"]
+__all__ = ["LANGUAGES", "PARSED", "PARSED_NAMES", "Language", "guess_language", "language_named"]
 
 LANGUAGES = (ENGLISH, GERMAN, SWISS_GERMAN, FRENCH, KOREAN)
+PARSED = tuple(language.code for language in LANGUAGES if language.grammar)
+PARSED_NAMES = ", ".join(language.name for language in LANGUAGES if language.grammar)
 
 _BY_NAME = {
     name: language

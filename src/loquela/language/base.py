@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from loquela.language.sentence import Finding, Word
 from loquela.language.syllables import vowel_groups
 from loquela.language.trees import Node
+from loquela.pretrained.store import Model
 from loquela.transcript import Affix, Morph, Utterance
 
 
@@ -29,8 +30,8 @@ class Morphemes:
 class Grammar:
     """How a language is parsed."""
 
-    pipeline: str
-    """The name of spaCy's."""
+    pipeline: Model
+    """One of spaCy's."""
     revise: Callable[[list[Node]], None]
     """Turns what the pipeline made of one utterance into Universal Dependencies, and mends its usual mistakes."""
     split: Callable[[str], Sequence[str]] = lambda word: (word,)
@@ -66,6 +67,8 @@ class Lexicon:
     """The commonest function words, which any two utterances may share."""
     alternative: frozenset[str] = frozenset()
     """What makes a question offer a choice."""
+    joining: frozenset[str] = frozenset()
+    """What stands between the items of a list."""
 
 
 @dataclass(frozen=True)

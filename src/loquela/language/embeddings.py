@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from loquela.memory import Memory
+from loquela.memory import FORGETFUL, Memory, Recent
 from loquela.pretrained.sentence_encoder import PIECES, SENTENCE_ENCODER
 
 Vectors = NDArray[np.float32]
@@ -17,10 +17,6 @@ DIMENSIONS = 384
 _LONGEST = 128
 """Word pieces, as in the model's training."""
 _PIECES_IN_A_BATCH = 512
-_KEPT_TEXTS = 20_000
-_FORGETFUL = Memory()
-
-_recent: dict[str, Vectors] = {}
 
 
 @cache
@@ -38,26 +34,26 @@ def _numbered(pieces: list[int]) -> list[int]:
     return [0, *(piece + 1 if piece else 3 for piece in pieces[: _LONGEST - 2]), 2]
 
 
-def embed(texts: Sequence[str], memory: Memory = _FORGETFUL) -> Vectors:
+def embed(texts: Sequence[str], memory: Memory = FORGETFUL) -> Vectors:
     """One row for each text. Raises `ModelUnavailable` where the model cannot be had."""
     if not texts:
         return np.zeros((0, DIMENSIONS), np.float32)
-    vectors = memory.recall("embeddings", (SENTENCE_ENCODER.key, list(texts)), Vectors, lambda: _embed(texts))
-    if len(_recent) > _KEPT_TEXTS:
-        _recent.clear()
-    _recent.update(zip(texts, vectors.copy(), strict=True))
+    key = SENTENCE_ENCODER.key, list(texts)
+    vectors = memory.recall("embeddings", key, Vectors, lambda: np.stack(_recent.each(texts)))
+    _recent.keep(texts, vectors.copy())
     return vectors
 
 
-def _embed(texts: Sequence[str]) -> Vectors:
+def _embed(texts: Sequence[str]) -> list[Vectors]:
     """Texts of one length go together, so that there is no padding and no vector depends on its batch."""
-    found = {text: _recent[text] for text in texts if text in _recent}
-    if new := [text for text in dict.fromkeys(texts) if text not in found]:
-        cutter, encoder = _load()
-        pieces = {text: _numbered(cutter.encode(text)) for text in new}
-        for length, same in groupby(sorted(new, key=lambda text: len(pieces[text])), lambda text: len(pieces[text])):
-            waiting, size = list(same), _PIECES_IN_A_BATCH // length
-            for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
-                means = np.array(encoder.forward_batch([pieces[text] for text in batch]).last_hidden_state).mean(axis=1)
-                found |= zip(batch, means / np.linalg.norm(means, axis=1, keepdims=True), strict=True)
-    return np.stack([found[text] for text in texts])
+    cutter, encoder = _load()
+    pieces, found = {text: _numbered(cutter.encode(text)) for text in texts}, dict[str, Vectors]()
+    for length, same in groupby(sorted(texts, key=lambda text: len(pieces[text])), lambda text: len(pieces[text])):
+        waiting, size = list(same), _PIECES_IN_A_BATCH // length
+        for batch in (waiting[start : start + size] for start in range(0, len(waiting), size)):
+            means = np.array(encoder.forward_batch([pieces[text] for text in batch]).last_hidden_state).mean(axis=1)
+            found |= zip(batch, means / np.linalg.norm(means, axis=1, keepdims=True), strict=True)
+    return [found[text] for text in texts]
+
+
+_recent = Recent(_embed)

@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from loquela.language.base import Grammar
 from loquela.language.trees import Node
-from loquela.pretrained.spacy_pipelines import PIPELINES
-from loquela.pretrained.store import ModelUnavailable
+from loquela.pretrained.store import Model, ModelUnavailable
 from loquela.transcript import MASK, Morph
 
 if TYPE_CHECKING:
@@ -30,9 +29,9 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 @cache
-def load(name: str) -> "Pipeline":
+def load(model: Model) -> "Pipeline":
     """Raises `ModelUnavailable` where the pipeline cannot be had."""
-    folder = PIPELINES[name].get()
+    folder = model.get()
     import spacy
     from thinc.api import use_ops
 
@@ -47,7 +46,7 @@ def load(name: str) -> "Pipeline":
         return pipeline.from_disk(folder, exclude=left_out)
     except (OSError, ValueError) as error:
         raise ModelUnavailable(
-            f"The model {name} is damaged.", "Delete its folder, and run again.", file=folder
+            f"The model {model.name} is damaged.", "Delete its folder, and run again.", file=folder
         ) from error
 
 
@@ -89,14 +88,14 @@ def _doc(pipeline: "Pipeline", nodes: Sequence[Node], grammar: Grammar) -> "Doc"
 
 
 @lru_cache(maxsize=1 << 16)
-def _describe(name: str, lemmatised: bool, *row: int) -> tuple[str, ...]:
+def _describe(model: Model, lemmatised: bool, *row: int) -> tuple[str, ...]:
     """A word's lemma, class, tag, features and relation, from what the network predicted for it.
 
     spaCy's rules for these take a third of its time, so they run once for each different word rather than on each text.
     """
     from spacy.tokens import Doc
 
-    pipeline = load(name)
+    pipeline = load(model)
     text, pos, tag, features, relation = (pipeline.vocab.strings[key] for key in row)
     doc = Doc(
         pipeline.vocab, [text], pos=[pos], tags=[tag], morphs=[features.strip("_")], heads=[0], deps=[relation or "dep"]

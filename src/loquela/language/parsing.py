@@ -1,27 +1,22 @@
 """Lemmas, parts of speech, features and dependencies of what a speaker meant to say, tied to the tokens."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
-from loquela.language import parser
+from loquela.language import PARSED_NAMES, parser
 from loquela.language.base import Grammar, Language
 from loquela.language.parser import Text
-from loquela.memory import Memory
-from loquela.pretrained.spacy_pipelines import PIPELINES
+from loquela.memory import FORGETFUL, Memory, Recent
 from loquela.problems import LoquelaError
 from loquela.transcript import Ending, Kind, Morph, Token, Transcript, Utterance
 
 _CLOSING = {Ending.QUESTION: "?", Ending.EXCLAMATION: "!"}
-_KEPT_TEXTS = 20_000
-_FORGETFUL = Memory()
-
-_recent: dict[tuple[str, Text], tuple[Morph, ...]] = {}
-"""People say "yeah" in every transcript, and a cut-down transcript repeats the whole one."""
 
 
 def parse(
-    transcript: Transcript, language: Language, *, memory: Memory = _FORGETFUL, speakers: Collection[str] | None = None
+    transcript: Transcript, language: Language, *, memory: Memory = FORGETFUL, speakers: Collection[str] | None = None
 ) -> Transcript:
     """The transcript with the parser's morphology in place of its own, for these speakers or all.
 
@@ -36,10 +31,10 @@ def parse(
 
 def parse_utterance(utterance: Utterance, language: Language) -> Utterance:
     """One utterance as `parse` gives it. It takes milliseconds once the model is loaded."""
-    return _parse([utterance], language, _FORGETFUL)[0]
+    return _parse([utterance], language, FORGETFUL)[0]
 
 
-def parse_missing(transcript: Transcript, language: Language, *, memory: Memory = _FORGETFUL) -> Transcript:
+def parse_missing(transcript: Transcript, language: Language, *, memory: Memory = FORGETFUL) -> Transcript:
     """For writing CHAT: a transcript keeps the `%mor` lines that it has, and other utterances are parsed."""
     tagged = [bool(u.morphology and u.morphology[0].pos) for u in transcript.utterances]
     bare = [u for u, done in zip(transcript.utterances, tagged, strict=True) if not done]
@@ -65,7 +60,7 @@ def correct(morph: Morph, language: Language, **changes: str | int) -> Morph:
 
 def intended(utterance: Utterance) -> tuple[list[int], Text]:
     """Mazes out, targets and omitted words in: the token of each word or comma, and the text that is parsed."""
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     slots: list[int] = []
     words: list[str] = []
     for index, token in enumerate(utterance.tokens):
@@ -89,7 +84,7 @@ def _grammar(language: Language) -> Grammar:
     if not language.code:
         raise LoquelaError("The language of the transcript is not known, so it cannot be parsed.", "Pass --language.")
     cause = f"Loquela has no parser for {language.name or language.code}."
-    raise LoquelaError(cause, "English, German, French and Korean are parsed; check --language.")
+    raise LoquelaError(cause, f"It parses {PARSED_NAMES}; check --language.")
 
 
 def _parse(utterances: Sequence[Utterance], language: Language, memory: Memory) -> list[Utterance]:
@@ -98,12 +93,10 @@ def _parse(utterances: Sequence[Utterance], language: Language, memory: Memory) 
     texts = list(dict.fromkeys(text for slots, text in wanted.values() if slots))
     found: dict[Text, tuple[Morph, ...]] = {}
     if texts:
-        key = (PIPELINES[grammar.pipeline].key, texts)
-        analyses = memory.recall("parse", key, list[tuple[Morph, ...]], lambda: _analyse(texts, grammar))
+        recent, key = _recent(grammar), (grammar.pipeline.key, texts)
+        analyses = memory.recall("parse", key, list[tuple[Morph, ...]], lambda: recent.each(texts))
+        recent.keep(texts, analyses)
         found = dict(zip(texts, analyses, strict=True))
-        if len(_recent) > _KEPT_TEXTS:
-            _recent.clear()
-        _recent.update(((grammar.pipeline, text), morphs) for text, morphs in found.items())
     parsed = list(utterances)
     for index, (slots, text) in wanted.items():
         morphs = (_tied(morph, slots[morph.token or 0], parsed[index]) for morph in found.get(text, ()))
@@ -118,8 +111,6 @@ def _tied(morph: Morph, slot: int, utterance: Utterance) -> Morph:
     return replace(morph, token=slot, omitted=token.kind is Kind.OMITTED)
 
 
-def _analyse(texts: Sequence[Text], grammar: Grammar) -> list[tuple[Morph, ...]]:
-    found = {text: morphs for text in texts if (morphs := _recent.get((grammar.pipeline, text)))}
-    if new := [text for text in texts if text not in found]:
-        found |= zip(new, parser.analyse(new, grammar), strict=True)
-    return [found[text] for text in texts]
+@cache
+def _recent(grammar: Grammar) -> Recent[Text, tuple[Morph, ...]]:
+    return Recent(lambda texts: parser.analyse(texts, grammar))

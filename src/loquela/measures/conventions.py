@@ -25,7 +25,7 @@ class Count(NamedTuple):
 
 
 def count(utterance: Utterance, convention: str, rules: Morphemes | None) -> Count:
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     body = [(index, token) for index, token in enumerate(utterance.tokens) if index not in skipped]
     intelligible = not any(token.kind in _UNCLEAR for _, token in body)
     words = [(index, token) for index, token in body if token.kind is Kind.WORD]
@@ -34,7 +34,7 @@ def count(utterance: Utterance, convention: str, rules: Morphemes | None) -> Cou
 
 def is_counted(utterance: Utterance, convention: str) -> bool:
     """Whether the utterance counts for length, and so for grammar."""
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     worded = False
     for index, token in enumerate(utterance.tokens):
         if index not in skipped:

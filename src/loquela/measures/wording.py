@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from loquela.language import PARSED_NAMES
 from loquela.language.parsing import is_babble
 from loquela.measures.declaration import Column, Missing, Sample
 from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Kind, Morph, Transcript, Utterance
 
 CONTENT_WORDS = ("NOUN", "PROPN", "VERB", "ADJ", "ADV")
-PARSED = ("en", "de", "fr", "ko")
 ANALYSED_SHARE = 0.8
 
 LONGER = "Use a longer sample."
@@ -28,9 +28,7 @@ UNTAGGED = Missing(
     "The study uses its transcripts' own morphology, which most utterances of this one lack.",
     "Add %mor lines or SALT's slashes, or pass --morphology parser.",
 )
-_NO_PARSER = Missing(
-    "Loquela parses English, German, French and Korean only.", "Check the language, or pass --language."
-)
+_NO_PARSER = Missing(f"Loquela parses only {PARSED_NAMES}.", "Check the language, or pass --language.")
 
 
 def too_few(count: int, things: str) -> Missing:
@@ -79,7 +77,7 @@ def spoken_morphs(utterance: Utterance) -> list[Morph]:
 
 def body(utterance: Utterance, *, babble: bool = True) -> list[str]:
     """The words outside mazes as they were meant, in lower case."""
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     return [
         word
         for index, token in enumerate(utterance.tokens)

@@ -31,13 +31,13 @@ def _inside(folder: Path, name: str) -> Path | None:
 
 def _make(name: str, megabytes: int, folder: Path, downloads: Path) -> None:
     try:
-        pipeline = download(f"spacy/{name}", _FILES, downloads / "hub")
+        found = download(f"spacy/{name}", _FILES, downloads / "hub")
     except Unreachable as error:
         client = next(filter(None, map(shutil.which, _CONDA_CLIENTS)), None)
         if client is None:
             raise Unreachable(f"{error}; `python -m spacy download {name}` installs it as a package") from error
-        pipeline = _from_conda(client, name, megabytes, downloads / "conda")
-    shutil.copytree(pipeline, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("ner", "senter", ".cache"))
+        found = _from_conda(client, name, megabytes, downloads / "conda")
+    shutil.copytree(found, folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("ner", "senter", ".cache"))
 
 
 def _from_conda(client: str, name: str, megabytes: int, prefix: Path) -> Path:
@@ -50,23 +50,14 @@ def _from_conda(client: str, name: str, megabytes: int, prefix: Path) -> Path:
     try:
         command = [client, "create", "--prefix", str(prefix), *options, f"spacy-model-{name}={_SERIES}"]
         subprocess.run(command, check=True, capture_output=True, timeout=_CONDA_WITHIN_S)
-        if pipeline := _inside(prefix, name):
-            return pipeline
+        if found := _inside(prefix, name):
+            return found
     except subprocess.SubprocessError:
         pass
     shutil.rmtree(prefix, ignore_errors=True)
     raise Unreachable("neither the model hub nor conda-forge hands it over")
 
 
-def _pipeline(name: str, language: str, licence: str, megabytes: int) -> Model:
+def pipeline(name: str, language: str, licence: str, megabytes: int) -> Model:
     make, installed = partial(_make, name, megabytes), partial(_installed, name)
     return Model(name, f"parsing {language}", f"spacy/{name}", licence, megabytes, make, _SERIES, installed=installed)
-
-
-MODELS = (
-    _pipeline("en_core_web_sm", "English", "MIT", 13),
-    _pipeline("de_core_news_sm", "German", "MIT", 15),
-    _pipeline("fr_core_news_md", "French", "LGPL-LR", 46),
-    _pipeline("ko_core_news_md", "Korean", "CC BY-SA 4.0", 69),
-)
-PIPELINES = {model.name: model for model in MODELS}

@@ -29,7 +29,7 @@ def models_folder() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("loquela") / "models"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Model:
     """A pretrained model, and how to make it ready for use."""
 

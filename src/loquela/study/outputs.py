@@ -27,8 +27,9 @@ def _hash(data: bytes) -> str:
 class OutputFolder:
     """A context manager. A file that is not as we last wrote it is copied to `NAME.bak` before it is replaced."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, *, manifest: str = MANIFEST) -> None:
+        """With a manifest of another name, the folder stays a part of the study that it is in."""
+        self.path, self._manifest_path = path, path / manifest
         self.backups: list[Path] = []
         self._written: set[str] = set()
         self._manifest = self._load()
@@ -36,7 +37,7 @@ class OutputFolder:
 
     def _load(self) -> _Manifest:
         try:
-            return msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=_Manifest)
+            return msgspec.json.decode(self._manifest_path.read_bytes(), type=_Manifest)
         except (OSError, msgspec.DecodeError):
             return _Manifest()
 
@@ -60,7 +61,7 @@ class OutputFolder:
             self._save()
 
     def _save(self) -> None:
-        write_atomically(self.path / MANIFEST, msgspec.json.encode(self._manifest, order="sorted"))
+        write_atomically(self._manifest_path, msgspec.json.encode(self._manifest, order="sorted"))
 
     def _read(self, name: str) -> bytes | None:
         try:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from loquela.language import LANGUAGES
 from loquela.pretrained.catalogue import catalogue
 from loquela.pretrained.store import Model, ModelUnavailable
 from loquela.pretrained.whisper import whisper_named
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 def list_models() -> "pd.DataFrame":
     """A row for each model that Loquela knows by name. `folder` is empty where it is not on this computer."""
-    return _table(list(catalogue().values()))
+    return _table(list(_known().values()))
 
 
 def get_models(*names: str) -> "pd.DataFrame":
@@ -26,7 +27,7 @@ def get_models(*names: str) -> "pd.DataFrame":
         UsageError: A name is not known.
         LoquelaError: A model cannot be fetched. The others have been.
     """
-    known, failures = catalogue(), []
+    known, failures = _known(), []
     models = [_named(name, known) for name in names] or [model for model in known.values() if model.default]
     for model in models:
         try:
@@ -36,6 +37,11 @@ def get_models(*names: str) -> "pd.DataFrame":
     if failures:
         raise ModelUnavailable("\n".join(map(str, failures)))
     return _table(models)
+
+
+def _known() -> dict[str, Model]:
+    parsers = (language.grammar.pipeline for language in LANGUAGES if language.grammar)
+    return catalogue() | {model.name: model for model in parsers}
 
 
 def _named(name: str, known: dict[str, Model]) -> Model:

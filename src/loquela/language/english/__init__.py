@@ -6,6 +6,7 @@ from loquela.language.english.morphemes import affixes, clan_affixes, looks_infl
 from loquela.language.english.questions import asks_wh
 from loquela.language.english.trees import revise, spell_out, split
 from loquela.language.english.verbs import findings
+from loquela.pretrained.spacy_pipelines import pipeline
 
 ENGLISH = Language(
     "en",
@@ -19,7 +20,14 @@ ENGLISH = Language(
         "the and i you it is to he she that we they this what of my it's not with have yes yeah go want"
     ).__contains__,
     morphemes=Morphemes(clan_affixes, salt_affixes, looks_inflected),
-    grammar=Grammar("en_core_web_sm", revise, split, spell_out=spell_out, affixes=affixes, findings=findings),
+    grammar=Grammar(
+        pipeline("en_core_web_sm", "English", "MIT", 13),
+        revise,
+        split,
+        spell_out=spell_out,
+        affixes=affixes,
+        findings=findings,
+    ),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=asks_wh,

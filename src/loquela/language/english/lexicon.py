@@ -33,6 +33,7 @@ LEXICON = Lexicon(
     ),
     formulas=frozenset({"i don't know", "good morning", "good night"}),
     alternative=words("or"),
+    joining=words("and"),
 )
 
 _SILENT = re.compile(

@@ -8,6 +8,7 @@ from loquela.language.base import Grammar, Language, words
 from loquela.language.clauses import finiteness
 from loquela.language.french.lexicon import LEXICON, QUESTION_WORDS, syllables
 from loquela.language.trees import Node
+from loquela.pretrained.spacy_pipelines import pipeline
 from loquela.transcript import Affix, Morph
 
 _ELIDED = re.compile(r"(?:[cçdjlmnst]|qu|jusqu|lorsqu|puisqu|quoiqu)'(?=.)", re.IGNORECASE)
@@ -62,7 +63,9 @@ FRENCH = Language(
     maze_fillers=words("hum hm mm ben bah"),
     stumbles=words("je tu il ils on un une et mais c'est"),
     is_typical=words("le les et est je c'est pas une des dans elle ça oui avec pour qui il suis moi").__contains__,
-    grammar=Grammar("fr_core_news_md", _revise, _split, affixes=_affixes, findings=finiteness),
+    grammar=Grammar(
+        pipeline("fr_core_news_md", "French", "LGPL-LR", 46), _revise, _split, affixes=_affixes, findings=finiteness
+    ),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=_asks_wh,

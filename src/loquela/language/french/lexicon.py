@@ -30,6 +30,7 @@ LEXICON = Lexicon(
     ),
     formulas=frozenset({"je sais pas", "sais pas", "au revoir", "bonne nuit"}),
     alternative=words("ou"),
+    joining=words("et"),
 )
 
 QUESTION_WORDS = QuestionWords(

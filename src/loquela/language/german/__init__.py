@@ -6,6 +6,7 @@ from loquela.language.base import Grammar, Language, words
 from loquela.language.german.lexicon import LEXICON, QUESTION_WORDS, syllables
 from loquela.language.german.trees import revise, spell_out, split
 from loquela.language.german.verbs import findings
+from loquela.pretrained.spacy_pipelines import pipeline
 
 GERMAN = Language(
     "de",
@@ -18,7 +19,14 @@ GERMAN = Language(
     is_typical=words(
         "der die das und ich ist nicht ein eine wir auf mit hat den dann auch ja nein sie zu da noch"
     ).__contains__,
-    grammar=Grammar("de_core_news_sm", revise, split, lemmatised=False, spell_out=spell_out, findings=findings),
+    grammar=Grammar(
+        pipeline("de_core_news_sm", "German", "MIT", 15),
+        revise,
+        split,
+        lemmatised=False,
+        spell_out=spell_out,
+        findings=findings,
+    ),
     lexicon=LEXICON,
     syllables=syllables,
     asks_wh=QUESTION_WORDS,

@@ -28,6 +28,7 @@ LEXICON = Lexicon(
     ),
     formulas=frozenset({"weiß nicht", "ich weiß nicht", "weiß ich nicht", "guten tag", "gute nacht"}),
     alternative=words("oder"),
+    joining=words("und"),
 )
 
 QUESTION_WORDS = QuestionWords(

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from loquela.language.base import Grammar, Language, words
 from loquela.language.korean.lexicon import LEXICON
 from loquela.language.trees import Node, children, with_features
+from loquela.pretrained.spacy_pipelines import pipeline
 
 _POS = {
     "NOUN": "NNG NNB XR XSN",
@@ -112,7 +113,9 @@ KOREAN = Language(
     maze_fillers=words("어 아 그 저 뭐 에"),
     stumbles=words("내가 나는 그리고 근데"),
     is_typical=lambda word: "가" <= word[:1] <= "힣",
-    grammar=Grammar("ko_core_news_md", _revise, lemmatised=False, noun_marker="case"),
+    grammar=Grammar(
+        pipeline("ko_core_news_md", "Korean", "CC BY-SA 4.0", 69), _revise, lemmatised=False, noun_marker="case"
+    ),
     lexicon=LEXICON,
     asks_wh=_asks_wh,
 )

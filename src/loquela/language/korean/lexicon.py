@@ -25,4 +25,5 @@ LEXICON = Lexicon(
     small=words("이 그 저 이거 그거 이건 여기 뭐 또 안 좀 거 거야"),
     formulas=words("몰라 몰라요"),
     alternative=words("아니면"),
+    joining=words("그리고"),
 )

@@ -86,7 +86,7 @@ def find_echoes(sample: Sample) -> Iterator[Echo]:
 
 def _produced(utterance: Utterance, language: Language) -> list[str]:
     """The words outside mazes, with `xxx` for what was unintelligible, unless that is all."""
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     tokens = [
         t for i, t in enumerate(utterance.tokens) if t.kind in (Kind.WORD, Kind.UNINTELLIGIBLE) and i not in skipped
     ]

@@ -3,16 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from loquela.language import LANGUAGES, PARSED
 from loquela.language.base import Grammar
 from loquela.language.clauses import clauses, is_subordinate
 from loquela.language.sentence import Finding, Word, read_tree
 from loquela.measures.conventions import is_counted
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
-from loquela.measures.wording import DRAFTED, PARSED, added, column, is_draft, parsed, too_few
+from loquela.measures.wording import DRAFTED, added, column, is_draft, parsed, too_few
 from loquela.transcript import Utterance
 
 _FEWEST = 5
-_TREES, _EUROPEAN = "the parser", ("en", "de", "fr")
+_TREES = "the parser"
+_JUDGED = tuple(language.code for language in LANGUAGES if language.grammar and language.grammar.findings)
 _UTTERANCES, _CLAUSES, _CONTEXTS = f"{_FEWEST} utterances", f"{_FEWEST} clauses", f"{_FEWEST} such clauses"
 _BEDORE, _CONRAD = "Bedore and Leonard 1998", "Conrad §2.1"
 _NO_RULES = Missing("Loquela has no rules for this in the transcript's language.", "See the measure's languages.")
@@ -39,16 +41,16 @@ MEASURES = (
             "The mean distance from a word to its head, in syntactic words.", "Liu 2008", _TREES, languages=PARSED,
             minimum="20 dependencies"),
     Measure("finite_verb_contexts", "Clauses that call for a marked verb", "count",
-            "Clauses with a subject whose verb must show tense or agreement.", _BEDORE, _TREES, languages=_EUROPEAN,
+            "Clauses with a subject whose verb must show tense or agreement.", _BEDORE, _TREES, languages=_JUDGED,
             grows=True),
     Measure("finite_verb_morphology_pct", "Verbs marked for tense and agreement", "%",
             "Of those clauses, the ones with the right ending, auxiliary or copula, by the transcriber's codes and "
-            "else by rule. Irregular verbs count too.", _BEDORE, _TREES, languages=_EUROPEAN, minimum=_CONTEXTS,
+            "else by rule. Irregular verbs count too.", _BEDORE, _TREES, languages=_JUDGED, minimum=_CONTEXTS,
             headline="How often a verb has the ending or helper that the standard language asks for, as in "
                      "\"he runs\" or \"he is running\". Some dialects ask for fewer."),
     Measure("tense_omissions_pct", "Tense left out", "%",
             "Of those clauses, the ones with a bare verb, or with no auxiliary or copula.", "Rice and Wexler 1996",
-            _TREES, languages=_EUROPEAN, minimum=_CONTEXTS),
+            _TREES, languages=_JUDGED, minimum=_CONTEXTS),
     Measure("agreement_errors_pct", "Verbs that do not agree", "%", "Of those clauses, the ones like \"they was\".",
             _CONRAD, _TREES, languages=("en", "de"), minimum=_CONTEXTS),
     Measure("overregularisations", "Regularised verbs", "count", "Irregular verbs with -ed, such as \"falled\".",

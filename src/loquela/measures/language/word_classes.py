@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from loquela.language import language_named
+from loquela.language import PARSED, language_named
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value, ratio
 from loquela.measures.language.vocabulary import frequencies, zipf
-from loquela.measures.wording import CONTENT_WORDS, LONGER, PARSED, added, tagged, too_few
+from loquela.measures.wording import CONTENT_WORDS, LONGER, added, tagged, too_few
 
 _CLASSES = {
     "nouns": ("NOUN",),

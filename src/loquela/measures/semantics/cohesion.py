@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
-from loquela.language import Language
+from loquela.language import PARSED, Language
 from loquela.measures.declaration import Column, Measure, Missing, Part, Sample, Value
 from loquela.measures.semantics.content import content_words, own_utterances
-from loquela.measures.wording import PARSED, added, spoken_morphs, too_few
+from loquela.measures.wording import added, spoken_morphs, too_few
 from loquela.transcript import Morph, Utterance
 
 _FEWEST = 5

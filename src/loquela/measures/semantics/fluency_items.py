@@ -11,6 +11,12 @@ from loquela.transcript import MAZES, Ending, Kind, Label, Utterance
 SEMANTIC, PHONEMIC = "semantic", "phonemic"
 
 _FLUENCY = re.compile(r"fluen[cz]|flüssigkeit|유창", re.IGNORECASE)
+_OF_SPEECH = re.compile(
+    r"d[iy]s-?fluen|non-?fluen|unflüssig|비유창|stutter|stammer|stotter|bégai|말더듬|read|lese|lecture|읽기"
+    r"|speech|sprech|rede|parole|narrat|conversat",
+    re.IGNORECASE,
+)
+"""How fluently someone talks or reads is another matter."""
 _BY_LETTER = re.compile(r"phon[eéo]|letter|lettre|buchstab|formal|음소|글자|\bfas\b", re.IGNORECASE)
 _BY_CATEGORY = re.compile(r"s[eé]manti|[ck]at[eé]gor|anima|tier|의미|범주|동물", re.IGNORECASE)
 _LETTER = re.compile(r"(?:^|[\s:_(-])([^\W\d_])\)?$")
@@ -20,7 +26,7 @@ _MOSTLY = 0.6
 def kind_of_fluency(given: Mapping[str, str]) -> str:
     """From a `task` such as `semantic fluency`, `animal fluency` or `phonemic fluency: F`; empty for any other."""
     task = given.get("task", "").strip()
-    if not _FLUENCY.search(task):
+    if not _FLUENCY.search(task) or _OF_SPEECH.search(task):
         return ""
     lettered = _LETTER.search(task) and not _BY_CATEGORY.search(task)  # else the letter names a parallel form
     return PHONEMIC if _BY_LETTER.search(task) or lettered else SEMANTIC
@@ -33,7 +39,7 @@ def letter_of(given: Mapping[str, str]) -> str:
 
 def answers(utterances: Sequence[Utterance], language: Language, *, letter: bool, known: Collection[str]) -> list[str]:
     """In order, with repeats. Two words are one answer if listed as one, or if commas set the other answers apart."""
-    phrases = [phrase for u in utterances for phrase in _phrases(u) if not _is_remark(phrase, u, language)]
+    phrases = [phrase for u in utterances for phrase in _phrases(u, language) if not _is_remark(phrase, u, language)]
     lexicon = language.lexicon
     skipped = (
         lexicon.routine | language.fillers | (lexicon.small if letter else lexicon.small | stop_words(language.code))
@@ -52,17 +58,13 @@ def answers(utterances: Sequence[Utterance], language: Language, *, letter: bool
     return found
 
 
-def _phrases(utterance: Utterance) -> Iterator[list[str]]:
+def _phrases(utterance: Utterance, language: Language) -> Iterator[list[str]]:
     """Runs of words. What the transcriber put in a maze is left out, but "cat dog cat dog" is no maze here."""
     marks = [m for m in utterance.marks if (m.label in MAZES and not is_found_repetition(m)) or m.label is Label.ASIDE]
     skipped = {index for mark in marks for index in mark.indices}
     phrase: list[str] = []
     for index, token in enumerate(utterance.tokens):
-        if (
-            token.kind is Kind.WORD
-            and index not in skipped
-            and token.text.lower() not in ("and", "und", "et", "그리고")
-        ):
+        if token.kind is Kind.WORD and index not in skipped and token.text.lower() not in language.lexicon.joining:
             phrase.append(re.sub(r"[_+]", " ", token.target or token.text))
         elif phrase:
             yield phrase

@@ -7,12 +7,13 @@ from functools import lru_cache
 
 from msgspec import Struct
 
+from loquela.language import PARSED
 from loquela.measures.conventions import is_counted
 from loquela.measures.declaration import Applied, Column, Fitter, Measure, Missing, Part, Person, Sample, Value
 from loquela.measures.semantics.content import content_words, own_utterances
 from loquela.measures.semantics.reference import FEWEST_OTHERS, MINIMUM, TOO_FEW_OTHERS, code_of
 from loquela.measures.semantics.trigrams import surprisal, trigrams, with_contexts
-from loquela.measures.wording import PARSED, added, spoken_morphs, too_few
+from loquela.measures.wording import added, spoken_morphs, too_few
 from loquela.transcript import Morph
 
 _FEWEST = 20

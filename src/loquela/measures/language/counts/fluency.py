@@ -10,7 +10,7 @@ _OMITTED_ENDING = re.compile(r"(?:^|[ :])0")
 
 
 def count_mazes(utterance: Utterance) -> dict[str, int]:
-    mazed = utterance.mazed if utterance.marks else ()
+    mazed = utterance.mazed
     words = stumbles = fillers = in_mazes = mazes = repetitions = revisions = 0
     unclear = was_in_maze = False
     for index, token in enumerate(utterance.tokens):
@@ -55,7 +55,7 @@ def count_mazes(utterance: Utterance) -> dict[str, int]:
 
 def count_errors(utterance: Utterance) -> dict[str, int]:
     """A word with several codes is one error, and a code on the whole utterance counts only where no word has one."""
-    skipped = utterance.set_apart if utterance.marks else ()
+    skipped = utterance.set_apart
     marks = [m for m in utterance.marks if m.label is Label.ERROR and (not m.stop or m.start not in skipped)]
     omitted = {i for i, token in enumerate(utterance.tokens) if token.kind is Kind.OMITTED and i not in skipped}
     errors = len(omitted | {mark.stop - 1 for mark in marks if mark.stop}) or len(marks[:1])

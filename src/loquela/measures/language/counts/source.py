@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from loquela.language import PARSED_NAMES
 from loquela.measures.conventions import own_rule_morphemes
 from loquela.measures.declaration import Missing, Sample
 from loquela.measures.wording import UNTAGGED, as_typed, parsed
@@ -11,7 +12,7 @@ from loquela.pretrained.store import ModelUnavailable
 from loquela.transcript import Transcript
 
 _NO_RULES = Missing(
-    "Morphemes are counted in English, German, French and Korean, and in other languages from SALT's slashes.",
+    f"Morphemes are counted in {PARSED_NAMES}, and in other languages from SALT's slashes.",
     "Pass --language if it is one of those. Else slash morphemes in a SALT transcript, or use length in words.",
 )
 
