@@ -4,21 +4,23 @@ A kernel is given every array that it fills, and can make none: that alone would
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
     """It may reorder its sums, and must never see NaN or infinity."""
-    return _compiled(function, cache=True, nogil=True, fastmath=True)
+    return _cached(_compiled(function, nogil=True, fastmath=True))
 
 
 def strict_kernel(function: F) -> F:
     """It keeps to the rules of floating point."""
-    return _compiled(function, cache=True, nogil=True)
+    return _cached(_compiled(function, nogil=True))
 
 
 def inner_kernel(function: F) -> F:
@@ -29,3 +31,17 @@ def inner_kernel(function: F) -> F:
 def _compiled(function: F, **options: Any) -> F:
     options |= {"no_cfunc_wrapper": True, "_nrt": False}  # no wrapper for C, and no counting of references
     return cast(F, njit(function, error_model="numpy", **options))
+
+
+class _QuickCache(FunctionCache):
+    """Before it loads anything, numba's own imports the whole compiler, which takes 0.25 s. Kernels need none of it."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with suppress(OSError):
+            return cast(Any, self)._load_overload(sig, target_context)
+
+
+def _cached(compiled: F) -> F:
+    dispatcher = cast(Any, compiled)
+    dispatcher._cache = _QuickCache(dispatcher.py_func)
+    return compiled

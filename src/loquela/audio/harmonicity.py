@@ -79,7 +79,8 @@ def _summit(values: Doubles, place: int, shift: float, sincs: Doubles) -> float:
     """The height of a peak between samples: a parabola through three close points of the sinc interpolation."""
     before = top = after = 0.0
     for step in range(-1, 2):
-        left, fraction = divmod(int((place + shift) * _STEPS + 0.5) + step, _STEPS)
+        nearest = int((place + shift) * _STEPS + 0.5) + step
+        left, fraction = nearest // _STEPS, nearest % _STEPS
         depth = min(_DEPTH, len(values) - 1 - left)
         near, weights = values[left + 1 - depth :], sincs[depth - 1, fraction, _DEPTH - depth :]
         before, top, after = top, after, 0.0

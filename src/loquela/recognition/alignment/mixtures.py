@@ -71,7 +71,8 @@ class Mixtures:
         """Of features by frame, feature and version, each frame as its own phone's best state: by frame and version."""
         powers = _powers(features.reshape(len(features), _STREAMS, _CEPSTRA, -1))
         weights = self.weights[:, self.plain[phones]].swapaxes(0, 1)
-        return np.asarray(_mixed(self.gaussians[phones] @ powers, weights).max(axis=1))
+        densities = powers.mT @ self.gaussians[phones].mT  # the long axis last, for speed
+        return np.asarray(_mixed(densities.mT, weights).max(axis=1))
 
 
 def _powers(streams: Floats) -> Floats:
