@@ -1,9 +1,12 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 
 import numpy as np
+import pandas as pd
 import pytest
 from cohorts import speech
 from signals import wav
@@ -65,3 +68,23 @@ def test_a_scheduler_that_is_not_there_is_named(study, monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(loquela.LoquelaError, match="No dask scheduler answers"):
             loquela.analyze(study({"a.txt": "CHI: hi\nMOT: hello"}), scheduler=address)
+
+
+FATAL = """
+import os, signal
+from loquela.audio.media import Media
+opened = Media.__init__
+Media.__init__ = lambda self, path: os.kill(os.getpid(), signal.SIGKILL) if path.stem == "fatal" else opened(self, path)
+"""
+
+
+def test_a_recording_that_killed_the_command_is_kept_out_of_its_process_from_then_on(study, tmp_path):
+    rng = np.random.default_rng(0)
+    root = study({f"{name}.wav": wav(speech(rng)) for name in ("fatal", "good")})
+    (tmp_path / "sitecustomize.py").write_text(FATAL)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    command = [sys.executable, "-m", "loquela", "analyze", root, "--no-transcribe", "--measures", "prosody"]
+    runs = [subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(3)]
+    assert [run.returncode for run in runs] == [-signal.SIGKILL, 0, 0]
+    assert "fatal.wav: The process died" in runs[2].stdout
+    assert pd.read_csv(root / "results/by_recording.csv").recording.tolist() == ["good"]

@@ -13,6 +13,7 @@ from loquela.study.results import RecordingResult
 from loquela.study.tracking import tracker_version
 
 Advance = Callable[[float], None]
+_LONG_S = 1800
 
 
 class RecordingTask(Struct, frozen=True):
@@ -41,20 +42,30 @@ class RecordingTask(Struct, frozen=True):
         pace = 1 / 30 if any(part.needs_alignment for part in parts) else 1 / 200
         return 0.005 + (pace * media.guessed_s if media else 0) + (transcript.size / 2e5 if transcript else 0)
 
+    @property
+    def risky(self) -> bool:
+        """It is long enough to run out of memory, or an earlier run ended while it was being decoded or measured."""
+        media = self.inputs.media
+        return bool(media and (media.guessed_s > _LONG_S or self.store.get(f"{self.name}-begun", bool)))
+
     def cached(self) -> RecordingResult | None:
         result = self.store.get(self.name, RecordingResult)
         return None if result is None or result.provisional else result
 
     def run(self, advance: Advance) -> RecordingResult:
+        if self.inputs.media:
+            self.store.put(f"{self.name}-begun", True)
         try:
             return self._run(advance)[0]
         except LoquelaError:
             raise
         except Exception as error:  # a fault of ours in one recording must not cost the others
             return self._left_out(f"Loquela failed on this recording ({fault(error)})", "Please report this.")
+        finally:
+            self.store.drop(f"{self.name}-begun")
 
     def crashed(self) -> RecordingResult:
-        remedy = "Close other programs, or run again with --jobs 1; if it stays, please report it."
+        remedy = "Close other programs, or run again with fewer --jobs; if it stays, please report it."
         return self._left_out("The process died on this recording, perhaps for lack of memory", remedy)
 
     def _left_out(self, cause: str, remedy: str) -> RecordingResult:

@@ -22,7 +22,10 @@ def unheard(_stage: str, _share: float) -> None:
 
 
 class Task(Protocol[Result]):
-    """One that also has `crashed()` gives that result where it kills its process; any other ends the run."""
+    """One that also has `crashed()` gives that result where it kills its process; any other ends the run.
+
+    One that is `risky` never runs in the caller's own process.
+    """
 
     @property
     def cost_s(self) -> float:
@@ -115,7 +118,8 @@ class Workers:
         if not waiting:
             return
         self._progress(stage, 0)
-        if self._scheduler or (len(waiting) > 1 and self._jobs != 1 and (self._pool or total > _WORTH_PROCESSES_S)):
+        quicker = len(waiting) > 1 and self._jobs != 1 and (self._pool or total > _WORTH_PROCESSES_S)
+        if self._scheduler or quicker or any(getattr(task, "risky", False) for task in waiting.values()):
             finished = self._started().run(sorted(waiting.items(), key=lambda i: -costs[i[0]]), advance)
         else:
             finished = _in_this_process(waiting, advance)
