@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from loquela.workflows.audit import Audit, audit
     from loquela.workflows.compare import compare
     from loquela.workflows.compared import Comparison
-    from loquela.workflows.convert import Conversion, convert, export, read_transcript
+    from loquela.workflows.convert import Conversion, convert, read_transcript
     from loquela.workflows.criteria import Criterion
     from loquela.workflows.demo import demo
+    from loquela.workflows.export import export
     from loquela.workflows.functional import FunctionalComponents, functional_pca
     from loquela.workflows.listen import Listening, create_listening, export_listening
     from loquela.workflows.match import match
@@ -87,9 +88,10 @@ _HOMES = {
     "workflows.audit": "Audit audit",
     "workflows.compare": "compare",
     "workflows.compared": "Comparison",
-    "workflows.convert": "Conversion convert export read_transcript",
+    "workflows.convert": "Conversion convert read_transcript",
     "workflows.criteria": "Criterion",
     "workflows.demo": "demo",
+    "workflows.export": "export",
     "workflows.functional": "FunctionalComponents functional_pca",
     "workflows.listen": "Listening create_listening export_listening",
     "workflows.match": "match",

@@ -95,8 +95,8 @@ def demo(
 
 @app.command()
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="A .cha, .slt, .TextGrid, .eaf, .txt, .srt or .vtt.")],
-    target: Annotated[Path, typer.Argument(metavar="OUT", help="A .cha, .slt, .TextGrid, .eaf, .txt or .rttm.")],
+    source: Annotated[Path, typer.Argument(metavar="IN", help="Such as a .cha, .slt, .TextGrid, .txt or .vtt.")],
+    target: Annotated[Path, typer.Argument(metavar="OUT", help="Its extension names the format, as in IN.")],
     language: LanguageOption = None,
 ) -> None:
     """Write one transcript in another format."""
@@ -106,7 +106,7 @@ def convert(
 @app.command()
 def export(
     study: StudyArgument,
-    format: Annotated[str, typer.Option(metavar="cha|slt|textgrid|eaf|txt|rttm", help="The format to write.")],
+    format: Annotated[str, typer.Option(metavar="F", help="Such as cha, slt, textgrid, eaf, txt or rttm.")],
     out: OutOption,
 ) -> None:
     """Write all of a study's transcripts in one format."""

@@ -22,8 +22,9 @@ from loquela.study.pooling import BLOCKS, Evidence, Observed, pool
 from loquela.study.recipe import LABELS, Recipe
 from loquela.study.results import RecordingResult, Target
 from loquela.study.talk import merge_columns, utterance_columns, word_columns
+from loquela.study.targets import choose_targets
 from loquela.study.tracking import track
-from loquela.study.transcripts import choose_targets, interpret, language_of, one_voice
+from loquela.study.transcripts import interpret, language_of, one_voice
 from loquela.transcript import Speaker, Transcript
 
 _NO_MEDIA = Missing("There is no audio or video with this transcript.", "Add the recording under the same name.")

@@ -62,7 +62,7 @@ def _rows(study: Study, recording: Recording, table: str) -> Iterator[list[Cell]
 
 
 def _file(study: Study, recording: Recording, format: str) -> tuple[str, bytes, list[str]]:
-    from loquela.workflows.convert import exported
+    from loquela.workflows.export import exported
 
     if format != "conllu":
         return recording.id + FORMATS[format].extension, *exported(study, recording, format)

@@ -4,7 +4,7 @@ from typing import Any
 
 from loquela.formats.tables import first_filled
 from loquela.study.database import Document, Line, status_of
-from loquela.study.transcripts import choose_targets
+from loquela.study.targets import choose_targets
 from loquela.transcript import MAZES, Kind, Label, Span, Token, Utterance
 from loquela.workbench.bench import Bench
 from loquela.workbench.desk import Desk
