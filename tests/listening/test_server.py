@@ -17,6 +17,7 @@ import loquela
 from loquela.listening.flushing import Flusher
 from loquela.listening.limits import Limit
 from loquela.panels.visits import Refused
+from loquela.serving import decoded
 
 TEXT = QUICK + 'version = "text"\nquestion = [{ id = "q", prompt = "?" }]\n'
 
@@ -89,6 +90,11 @@ def test_bad_requests_are_refused(study):
         assert client.post("answer", content=huge).status_code == 409
         assert client.post("answer", content=b" " * 65_537).status_code == 413
         assert client.get("step").json()["position"] == 1
+
+
+def test_deeply_nested_json_is_refused_like_any_other():
+    with pytest.raises(loquela.LoquelaError, match="cannot be used"):
+        decoded(b"[" * 30_000 + b"]" * 30_000, list)
 
 
 def test_the_rate_limit_allows_a_burst_and_then_a_trickle(monkeypatch):

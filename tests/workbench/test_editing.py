@@ -180,6 +180,20 @@ def test_a_renamed_speaker_keeps_their_chat_headers():
     assert "CHI" not in written and read_chat(written).speaker("KID").age_months == pytest.approx(48, abs=0.1)
 
 
+@pytest.mark.parametrize(
+    ("edit", "limit"),
+    [
+        (words.Retype(1, "a. " * 201), "200 sentences"),
+        (words.Retype(1, ("a " * 1600 + ". ") * 2), "3,000 words"),
+        (lines.Merge([1, 2]), "3,000 words"),
+        (words.MarkWords(1, "replace", 0, 1, "b " * 1500), "3,000 words"),
+    ],
+)
+def test_an_edit_past_a_limit_is_refused(edit, limit):
+    with pytest.raises(LoquelaError, match=limit):
+        apply(document(*["CHI: " + "go " * 1600 + "."] * 2), edit)
+
+
 def test_a_later_pitch_edit_takes_the_place_of_an_earlier_one():
     edits = annotating.SetPitch(10, [100] * 6), annotating.SetPitch(12, [0, 0]), annotating.SetPitch(15, [0], True)
     after = apply(document("CHI: a ."), *edits)

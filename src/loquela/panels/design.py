@@ -12,8 +12,9 @@ from msgspec import Meta, Struct
 from loquela.language import language_named
 from loquela.panels.presets import LANGUAGES, PRESETS, wording
 from loquela.panels.questions import TYPES, Block, Question, QuizItem, Range, Task
-from loquela.panels.settings import Count, Settings, checked, read_toml
+from loquela.panels.settings import Count, Settings, checked
 from loquela.problems import UsageError, choose
+from loquela.study.settings import read_toml
 
 MAX_QUESTIONS = 60
 EXCLUSIONS = ("unintelligible", "non_speech", "errors", "echolalia", "overlap", "noise")

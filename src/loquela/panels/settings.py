@@ -1,17 +1,15 @@
 """The settings of a listening study that may still change once it exists."""
 
 import json
-import tomllib
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from loquela.files import read_text
-from loquela.problems import UsageError, choose
+from loquela.problems import UsageError
 from loquela.stats.ratings.screening import FASTEST_MS
+from loquela.study.settings import read_toml
 
 FILE_NAME = "settings.toml"
 Count = Annotated[int, Meta(ge=1, le=10_000)]
@@ -58,15 +56,6 @@ def as_toml(settings: Settings) -> bytes:
             text = '"""\n' + "\n".join(json.dumps(line, ensure_ascii=False)[1:-1] for line in value.split("\n")) + '"""'
         lines.append(f"\n# {_MEANINGS[name]}\n{name} = {text}")
     return "\n".join([*lines, ""]).encode()
-
-
-def read_toml(path: Path, names: Iterable[str]) -> dict[str, Any]:
-    """A file's settings, under the spellings in `names`."""
-    try:
-        written = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{error}.", 'Write each setting as name = "value".', file=path) from error
-    return {choose(name, names, what="setting", file=path): value for name, value in written.items()}
 
 
 def checked(values: object, kind: type[Checked], file: object) -> Checked:

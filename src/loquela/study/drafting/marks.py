@@ -1,5 +1,6 @@
 """`voices.csv`: stretches in which the user says who speaks."""
 
+import unicodedata
 from collections import defaultdict
 from pathlib import PurePosixPath
 
@@ -54,6 +55,7 @@ def _mark(row: Row, table: File, index: dict[str, dict[str, Recording]], spellin
         return LoquelaError(cause, remedy, file=table.name, line=row.line)
 
     name, speaker, everywhere = (row.cells.get(column, "") for column in ("file", "speaker", "everywhere"))
+    speaker = unicodedata.normalize("NFKC", speaker).strip("*:. ")
     found = list(index.get(name.replace("\\", "/").removeprefix("./").casefold(), {}).values())
     if len(found) != 1:
         place = "in several folders" if found else "no recording of the study"

@@ -7,13 +7,17 @@ from typing import Annotated, ClassVar, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from loquela.formats.limits import MAX_UTTERANCE_TOKENS
 from loquela.language import Language
 from loquela.problems import LoquelaError
 from loquela.study.database import Document, Line, Scheme
+from loquela.transcript import Utterance
+
+MAX_NAME = 80
 
 Style = Literal["salt", "chat"]
 Text = Annotated[str, Meta(max_length=20_000)]
-Name = Annotated[str, Meta(max_length=80)]
+Name = Annotated[str, Meta(max_length=MAX_NAME)]
 Index = Annotated[int, Meta(ge=0, le=10**8)]
 Seconds = Annotated[float, Meta(ge=0, le=10**6)]
 
@@ -101,7 +105,15 @@ def amended(line: Line, **fields: object) -> Line:
     return replace(line, utterance=replace(line.utterance, **fields))
 
 
+def check_size(parts: Iterable[Utterance]) -> None:
+    """Of what is to be one utterance. A longer one could be exported, but not read again."""
+    if sum(len(part.tokens) + len(part.marks) for part in parts) > MAX_UTTERANCE_TOKENS:
+        raise LoquelaError(f"An utterance can hold {MAX_UTTERANCE_TOKENS:,} words and codes.", "Break it up.")
+
+
 def tidy_name(name: str, what: str) -> str:
     if not (name := " ".join(name.split())) or not name.isprintable():
         raise LoquelaError(f"The {what} needs a name.")
+    if len(name) > MAX_NAME:
+        raise LoquelaError(f"The {what}'s name is longer than {MAX_NAME} characters.")
     return name

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from loquela.study.database import Line, Reading, Tag
 from loquela.transcript import MAZES, Kind, Mark, Span, Token, Utterance
+from loquela.workbench.editing.base import check_size
 
 Scoped = TypeVar("Scoped", Mark, Tag)
 Moves = Sequence[Sequence[int]]
@@ -56,6 +57,7 @@ def substituted(line: Line, start: int, stop: int, tokens: Sequence[Token]) -> L
     inside = [[index] if not growth else range(start, start + len(tokens)) for index in range(start, stop)]
     moves = [*([index] for index in range(start)), *inside, *([index + growth] for index in range(stop, len(old)))]
     utterance = reworded(line.utterance, (*old[:start], *tokens, *old[stop:]), moved(line.utterance.marks, moves))
+    check_size([utterance])
     return Line(line.key, utterance, moved_readings(line.readings, moves), line.assigned)
 
 

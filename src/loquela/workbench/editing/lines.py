@@ -21,6 +21,7 @@ from loquela.workbench.editing.base import (
     Text,
     amended,
     changed,
+    check_size,
     place_of,
     spliced,
     tidy_name,
@@ -106,6 +107,7 @@ class Merge(OfLines, frozen=True, tag="merge"):
         lines = document.lines[start : start + len(self.keys)]
         if len(lines) < 2 or [line.key for line in lines] != self.keys:
             raise LoquelaError("Only utterances that follow one another can be merged.")
+        check_size(line.utterance for line in lines)
         return spliced(document, start, start + len(lines), [reduce(joined, lines)])
 
 

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from loquela.formats.chat.main_tier import read_main_tier, write_main_tier
-from loquela.formats.limits import MAX_UTTERANCE_TOKENS
 from loquela.formats.prose import sentences
 from loquela.formats.salt.entry import read_entry, write_entry
 from loquela.language import Language
 from loquela.language.disfluency import mark_disfluencies, maze_kind
 from loquela.problems import LoquelaError
 from loquela.transcript import MAZES, Kind, Label, Mark, Transcript, Utterance
-from loquela.workbench.editing.base import Style
+from loquela.workbench.editing.base import Style, check_size
+
+MAX_SENTENCES = 200
 
 _CHAT_SIGNS = re.compile(r"\[[/:*+=%^<>!?-]|\[(?:e|x \d+)\]|(?<![^\s<])(?:&\S|0[^\W\d]|\+\S|\([\d:]*\.[.\d]*\))|\w@\w")
 _SALT_SIGNS = re.compile(
@@ -37,8 +38,13 @@ _STUMBLES = (Kind.FILLER, Kind.FRAGMENT)
 def read_typed(text: str, style: Style, language: Language, format: str) -> list[Utterance]:
     """One utterance, with no speaker, for each sentence. `format` is that of the transcript that they will join."""
     text = " ".join(unicodedata.normalize("NFC", text).replace("…", "...").split())
-    parts = (part.strip() for sentence in sentences(text) for part in _broken_off_parts(sentence))
-    return [utterance for part in parts if (utterance := _read(part, style, language, format)).tokens]
+    parts = [part.strip() for sentence in sentences(text) for part in _broken_off_parts(sentence)]
+    if len(parts) > MAX_SENTENCES:
+        remedy = "Enter fewer at a time, or add them to the study as a transcript file."
+        raise LoquelaError(f"That is more than {MAX_SENTENCES} sentences.", remedy)
+    utterances = [utterance for part in parts if (utterance := _read(part, style, language, format)).tokens]
+    check_size(utterances)
+    return utterances
 
 
 def _broken_off_parts(sentence: str) -> Iterator[str]:
@@ -66,8 +72,7 @@ def _read(text: str, style: Style, language: Language, format: str) -> Utterance
     faults += ["A code has no word." for token in utterance.tokens if token.vocal and not token.text]
     if faults:
         raise LoquelaError(faults[0].split(", and ")[0].rstrip(".") + ".", "Correct it, and save again.")
-    if len(utterance.tokens) + len(utterance.marks) > MAX_UTTERANCE_TOKENS:
-        raise LoquelaError(f"An utterance can hold {MAX_UTTERANCE_TOKENS:,} words and codes.", "Break it up.")
+    check_size([utterance])
     utterance = mark_disfluencies(Transcript((utterance,), (), "cha"), language).utterances[0]
     marks = (mark if format == "slt" else named_maze(utterance, mark) for mark in utterance.marks)
     return replace(utterance, marks=tuple(mark for mark in marks if mark), span=None)

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from loquela.problems import LoquelaError
 from loquela.study.database import Document, Line
 from loquela.transcript import Kind, Label, Mark, Token, Utterance
-from loquela.workbench.editing.base import Context, Edit, Index, OfLine, Text, amended, changed, place_of, spliced
+from loquela.workbench.editing.base import Context, Edit, Index, Name, OfLine, Text, amended, changed, place_of, spliced
 from loquela.workbench.editing.carrying import cut, joined, retyped, reworded, substituted, without_mazes
 from loquela.workbench.editing.notation import named_maze, read_typed, style_for, write_typed
 
@@ -126,8 +126,8 @@ class ReplaceAll(Edit, frozen=True, tag="replace"):
     """In any letter case."""
 
     summary: ClassVar[str] = "Replaced words"
-    find: Text
-    text: Text
+    find: Name
+    text: Name
     inside: bool = False
     """Parts of words rather than whole ones."""
     only: tuple[int, int] | None = None

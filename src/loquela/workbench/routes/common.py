@@ -7,8 +7,7 @@ from fastapi import Depends, HTTPException, Request
 
 from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.desk import Desk
-
-_LONGEST_NAME = 80
+from loquela.workbench.editing.base import MAX_NAME
 
 
 async def _bench(request: Request) -> Bench:
@@ -19,7 +18,7 @@ async def _bench(request: Request) -> Bench:
 
 
 async def _author(request: Request) -> str:
-    name = " ".join(unquote(request.headers.get("x-author", "")).split())[:_LONGEST_NAME]
+    name = " ".join(unquote(request.headers.get("x-author", "")).split())[:MAX_NAME]
     return name or str(request.app.state.login)
 
 

@@ -8,11 +8,12 @@ export class Search {
     Object.assign(this, { desk, hits: [] });
     this.find = h("input", {
       type: "search",
+      maxLength: 80,
       placeholder: "Find words",
       "aria-label": "Find words",
       oninput: () => this.look(),
     });
-    this.text = h("input", { placeholder: "Replace with", "aria-label": "Replace with" });
+    this.text = h("input", { placeholder: "Replace with", "aria-label": "Replace with", maxLength: 80 });
     this.count = h("span.soft", { role: "status" });
     this.element = h(
       ".search",
