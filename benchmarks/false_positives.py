@@ -34,8 +34,8 @@ def table_of(child, group, values):
 def rates(random, *case):
     child, group, values = simulate(random, *case, STUDIES)
     families = {f"f{start}": [f"m{start + n}" for n in range(FAMILY)] for start in range(0, STUDIES, FAMILY)}
-    result = loquela.compare(table_of(child, group, values), group="group", permutations=999, families=families)
-    welch = loquela.compare(result.participants, group="group", test="welch", permutations=0, bootstraps=0)
+    result = loquela.compare(table_of(child, group, values), group="group", permutations=999, family=families)
+    welch = loquela.compare(result.tested_values, group="group", test="welch", permutations=0, bootstraps=0)
     pairs = result.comparisons
     rows = stats.f_oneway(*(values[group == one] for one in set(group))).pvalue
     tests = [

@@ -56,7 +56,7 @@ def main():
     for path in sorted(folder.glob("*.expected.json")):
         expected = json.loads(path.read_text())
         for method in ("REML", "ML"):
-            model = loquela.mixed(folder / expected["data"], expected["formula"], reml=method == "REML")
+            model = loquela.mixed(folder / expected["data"], expected["formula"], ml=method == "ML")
             rows.append([expected["data"], method, *(f"{error:.0e}" for error in errors(model, expected[method]))])
     print_table(["Largest relative error", "", "Estimate", "SE", "df", "Type III", "Means, Tukey", "R², AIC"], rows)
 

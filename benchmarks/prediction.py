@@ -49,7 +49,7 @@ def impairment(data, work):
         rows.append((name, interval(plain, "auc"), interval(ageless, "auc"), interval(plain)))
     print_table(["Corpus", "AUC", "AUC with --ignore-age", "Recall"], rows)
     found = loquela.train(studies.transcripts(data, "nadig", work / "nadig"), target="group", measures="language")
-    print("Nadig:", *found.summary, sep="\n  ")
+    print("Nadig:", found)
 
 
 def models(data, work):
@@ -107,7 +107,7 @@ def others(data, work):
         studies.speech(data, "minsk_als", work / "als", lambda r: {"group": r["group"]}), target="group", **options
     )
     print_table(["Set", "Target", "Score"], [*rows, ("minsk_als", "group", interval(found.metrics))])
-    print(*found.summary, sep="\n")
+    print(found)
 
 
 def norms(data, work):

@@ -54,7 +54,7 @@ def test_a_small_group_that_varies_more_raises_no_false_alarms(adjust):
     table = pd.DataFrame(random.normal(size=(40, 1000)) * (1 + 1.5 * small[:, None])).add_prefix("m")
     family = {f"f{start}": list(table)[start : start + 5] for start in range(0, 1000, 5)}
     table = table.assign(group=np.where(small, "a", "b"), age=random.normal(size=40) + small)
-    result = compare(table, participant="none", adjust=adjust, families=family, bootstraps=0)
+    result = compare(table, participant="none", adjust=adjust, family=family, bootstraps=0)
     each, jointly = result.tests[["p", "p_permutation"]], result.families[["p_permutation", "p_manova"]]
     assert (each < 0.05).mean().between(0.03, 0.07).all() and (jointly < 0.05).mean().max() < 0.1
     assert "Welch" in result.methods
@@ -87,7 +87,7 @@ def test_many_rows_of_one_person_are_one_observation():
 def test_planned_pairs_and_merged_groups():
     table = people()
     merged = compare(table, merge="ASD=ALN+ALI", measures="mlu", test="anova")
-    planned = compare(table, merge={"ASD": ["ALN", "ALI"]}, pairs=["ASD:TD", "ALN:ALI"], measures="mlu", test="anova")
+    planned = compare(table, merge={"ASD": ["ALN", "ALI"]}, pair=["ASD:TD", "ALN:ALI"], measures="mlu", test="anova")
     ali, aln, td = by_group(table, "mlu")
     expected = [stats.ttest_ind([*ali, *aln], td).pvalue, stats.ttest_ind(aln, ali).pvalue]
     assert merged.sizes == {"ASD": 26, "TD": 18} and merged.comparisons["p"].tolist() == pytest.approx(expected[:1])
@@ -126,7 +126,7 @@ def test_what_cannot_be_tested_is_named():
     ("change", "options", "message"),
     [
         ({}, {"group": "grup"}, "Did you mean group"),
-        ({}, {"pairs": "ALN+ALI:ALI"}, "both hold ALI"),
+        ({}, {"pair": "ALN+ALI:ALI"}, "both hold ALI"),
         ({"group": "TD"}, {}, "only the group TD"),
         ({"participant": ["a", "b"] * 22}, {}, "a is in more than one group"),
         ({"years": people()["age_months"] / 12}, {"adjust": "age_months,years"}, "years follows from age_months"),
@@ -141,7 +141,7 @@ def test_what_cannot_be_compared(change, options, message):
 
 
 def test_our_own_tables(demo):
-    utterances = compare(demo.folder / "by_utterance.csv", measures="words").participants.set_index("participant")
+    utterances = compare(demo.folder / "by_utterance.csv", measures="words").tested_values.set_index("participant")
     own = demo.by_utterance.query("is_target").groupby("participant")["words"].mean()
     assert utterances["words"].to_dict() == pytest.approx(own.to_dict())
     tested = set(compare(demo.by_recording).tests["measure"])

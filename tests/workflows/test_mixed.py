@@ -43,7 +43,7 @@ def test_a_split_plot_has_its_exact_tests():
 @pytest.mark.parametrize("reml", [True, False])
 def test_random_slopes_against_statsmodels(reml):
     data = simulated()
-    model = loquela.mixed(data, "y ~ group + x + (x | child)", reml=reml)
+    model = loquela.mixed(data, "y ~ group + x + (x | child)", ml=not reml)
     peer = smf.mixedlm("y ~ group + x", data, groups="child", re_formula="~x").fit(reml=reml, gtol=1e-7)
     assert model.fixed["term"].tolist() == ["(Intercept)", "groupSLI", "groupTD", "x"]
     assert model.fixed["estimate"].tolist() == pytest.approx(peer.fe_params.tolist(), abs=1e-4)
@@ -56,7 +56,7 @@ def test_random_slopes_against_statsmodels(reml):
 def test_crossed_and_nested_effects_against_the_full_covariance_matrix(monkeypatch, dense_cells):
     monkeypatch.setattr("loquela.stats.mixed.likelihood._DENSE_CELLS", dense_cells)
     data = simulated(children=60, rows=400).assign(item=np.arange(400) // 5)
-    model = loquela.mixed(data, "y ~ x + (1 | site/child) + (x | item) + (x || rater)", reml=False)
+    model = loquela.mixed(data, "y ~ x + (1 | site/child) + (x | item) + (x || rater)", ml=True)
     x, covariance = np.c_[np.ones(400), data["x"]], np.zeros((400, 400))
     for row in model.random.to_dict("records")[:-1]:
         levels = data[row["group"].split(":")[-1]].to_numpy()

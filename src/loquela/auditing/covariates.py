@@ -1,7 +1,7 @@
 """What else may differ between the groups: who is in them, who recorded them, and how they were transcribed."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -28,9 +28,9 @@ def ages(units: Sequence[Unit]) -> list[float]:
     return [float(np.mean(own)) if own else np.nan for own in known]
 
 
-def categories(units: Sequence[Unit], *, besides: str) -> Iterator[tuple[str, list[list[str]]]]:
+def categories(units: Sequence[Unit], *, besides: Collection[str]) -> Iterator[tuple[str, list[list[str]]]]:
     """Each variable's name, and for each unit the values of its recordings."""
-    columns = [name for name in units[0].samples[0].variables if name != besides]
+    columns = [name for name in units[0].samples[0].variables if name not in besides]
     readers: dict[str, Callable[[SampleResult], Cell]] = {
         name: lambda sample, name=name: sample.variables[name]  # type: ignore[misc]
         for name in columns
@@ -42,9 +42,9 @@ def categories(units: Sequence[Unit], *, besides: str) -> Iterator[tuple[str, li
         yield name, [[str(value) for sample in unit.samples if (value := read(sample))] for unit in units]
 
 
-def covariate_probes(units: Sequence[Unit], *, besides: str) -> dict[str, Probe]:
-    """`besides` is the column that holds the labels."""
-    probes = {} if besides in ("age", "age_months") else {AGE: Probe(np.array(ages(units))[:, None])}
+def covariate_probes(units: Sequence[Unit], *, besides: Collection[str]) -> dict[str, Probe]:
+    """`besides` has the columns that hold the labels."""
+    probes = {} if {"age", "age_months"} & set(besides) else {AGE: Probe(np.array(ages(units))[:, None])}
     for name, values in categories(units, besides=besides):
         levels = sorted({value for own in values for value in own})
         shares = [[own.count(level) / len(own) if own else np.nan for level in levels] for own in values]

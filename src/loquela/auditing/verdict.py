@@ -65,13 +65,14 @@ def group_of(unit: Unit) -> str:
     return unit.label if isinstance(unit.label, str) else "everyone"
 
 
-def judge(units: Sequence[Unit], column: str) -> Verdict:
-    """`units` has at least two labels."""
+def judge(units: Sequence[Unit], *columns: str) -> Verdict:
+    """`units` has at least two labels, which come from these columns."""
+    column = ",".join(columns)
     heard = [unit for unit in units if unit.heard]
     sizes, audible = Counter(map(group_of, units)), Counter(map(group_of, heard))
     chance = 0.0 if is_numeric(units) else 1 / len(sizes)
-    found = _separate(covariate_probes(units, besides=column), units)
-    details = {AGE: _ages(units)} | {name: _shares(units, own) for name, own in categories(units, besides=column)}
+    found = _separate(covariate_probes(units, besides=columns), units)
+    details = {AGE: _ages(units)} | {name: _shares(units, own) for name, own in categories(units, besides=columns)}
     covariates = [
         Finding(name, name, s.p, s.score, s.p <= _ALPHA_OF_COVARIATES, details[name]) for name, s in found.items()
     ]

@@ -8,42 +8,31 @@ import typer
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import (
-    AllowDraftsOption,
-    ConventionOption,
-    JobsOption,
-    LanguageOption,
     MeasuresOption,
-    NoTranscribeOption,
     OpenOption,
     OutOption,
     StudyArgument,
     app,
 )
+from loquela.cli.calling import PROBLEMS_SHOWN, call, show, study_options
 from loquela.problems import counted
-
-_SHOWN = 5
 
 
 @app.command()
+@study_options("jobs", "scheduler")
 def audit(
     study: StudyArgument,
     out: OutOption,
-    group: Annotated[str, typer.Option(metavar="COL", help="The column of groups.")] = "group",
-    jobs: JobsOption = None,
+    group: Annotated[str, typer.Option(metavar="COL", help="The column of groups. COL,COL crosses two.")] = "group",
     open: OpenOption = False,
+    **options: object,
 ) -> None:
     """Can the recording conditions tell the groups apart?"""
-    with printing.progress_bar() as progress:
-        found = loquela.audit(study, group=group, out=out, jobs=jobs, progress=progress)
-    print(printing.printable(found.summary))
-    for finding in found.verdict.imbalances:
-        print(printing.printable(f"The groups are confounded with {finding.title} ({finding.detail})."))
-    printing.show_problems(found.problems[:_SHOWN], len(found.problems))
-    printing.show_backups(found.backups)
-    printing.show_report(out / "report.html", open=open)
+    show(call(loquela.audit, locals()), open=open)
 
 
 @app.command()
+@study_options()
 def train(
     study: StudyArgument,
     target: Annotated[str, typer.Option(metavar="COL", help="The column to predict.")],
@@ -71,75 +60,33 @@ def train(
     use_tainted: Annotated[
         bool, typer.Option("--use-tainted", help="Keep the measures that a confound reaches.")
     ] = False,
-    allow_drafts: AllowDraftsOption = False,
-    language: LanguageOption = None,
-    convention: ConventionOption = None,
-    no_transcribe: NoTranscribeOption = False,
-    jobs: JobsOption = None,
     open: OpenOption = False,
+    **options: object,
 ) -> None:
     """Evaluate and fit a classifier or a rating model."""
-    with printing.progress_bar() as progress:
-        trained = loquela.train(
-            study,
-            target=target,
-            out=out,
-            measures=measures,
-            table=table,
-            covariates=covariates,
-            extra=extra,
-            model=model,
-            kind=kind,
-            levels=levels,
-            level=level,
-            folds=folds,
-            ignore_age=ignore_age,
-            use_tainted=use_tainted,
-            allow_drafts=allow_drafts or None,
-            language=language,
-            convention=convention,
-            transcribe=False if no_transcribe else None,
-            jobs=jobs,
-            progress=progress,
-        )
-    for line in trained.summary:
-        print(printing.printable(line))
-    printing.show_problems(trained.problems[:_SHOWN], len(trained.problems))
-    printing.show_backups(trained.backups)
-    printing.show_report(out / "report.html", open=open)
+    show(call(loquela.train, locals()), open=open)
 
 
 @app.command()
+@study_options("language", "speaker", "no_transcribe", "allow_drafts", "jobs", "scheduler")
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL_DIR", help="The folder that train wrote.")],
     study: StudyArgument,
     out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write.")],
-    allow_drafts: AllowDraftsOption = False,
-    language: LanguageOption = None,
-    no_transcribe: NoTranscribeOption = False,
-    jobs: JobsOption = None,
+    **options: object,
 ) -> None:
     """Apply a trained model to a study."""
-    with printing.progress_bar() as progress:
-        table = loquela.predict(
-            model,
-            study,
-            out=out,
-            allow_drafts=allow_drafts or None,
-            language=language,
-            transcribe=False if no_transcribe else None,
-            jobs=jobs,
-            progress=progress,
-        )
+    table = call(loquela.predict, locals())
     print(f"Wrote {counted(int(table['prediction'].notna().sum()), 'prediction')} to {out}")
     if len(notes := table["outside"].dropna()):
         print(f"{counted(len(notes), 'row')} lie outside what the model saw; see the column outside. Most often:")
         print(f"  {printing.printable(notes.mode().iloc[0])}")
-    printing.show_problems(table.attrs["problems"][:_SHOWN], len(table.attrs["problems"]))
+    printing.show_problems(table.attrs["problems"][:PROBLEMS_SHOWN], len(table.attrs["problems"]))
     printing.show_backups(table.attrs["backups"])
 
 
 @app.command()
+@study_options()
 def norms(
     study: StudyArgument,
     out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write, such as norms.json.")],
@@ -147,35 +94,7 @@ def norms(
         str | None, typer.Option(metavar="GROUP", help="Whom to use. Default: the typical group.")
     ] = None,
     measures: MeasuresOption = None,
-    allow_drafts: AllowDraftsOption = False,
-    language: LanguageOption = None,
-    convention: ConventionOption = None,
-    no_transcribe: NoTranscribeOption = False,
-    jobs: JobsOption = None,
+    **options: object,
 ) -> None:
     """Fit age norms to a reference group, for analyze --norms."""
-    from loquela.transcript import format_age
-
-    with printing.progress_bar() as progress:
-        made = loquela.norms(
-            study,
-            out=out,
-            reference=reference,
-            measures=measures,
-            allow_drafts=allow_drafts or None,
-            language=language,
-            convention=convention,
-            transcribe=False if no_transcribe else None,
-            jobs=jobs,
-            progress=progress,
-        )
-    for stratum in made.norms.strata:
-        who = f"{counted(stratum.people, 'participant')}{f' of the group {made.norms.group}' * bool(made.norms.group)}"
-        ages = f"{format_age(stratum.ages_months[0])} to {format_age(stratum.ages_months[-1])}"
-        kind = ", ".join(filter(None, (stratum.language, stratum.task)))
-        print(
-            printing.printable(f"Norms of {counted(len(stratum.curves), 'measure')} from {who}, aged {ages} ({kind}).")
-        )
-    printing.show_problems(made.problems[:_SHOWN], len(made.problems))
-    printing.show_backups(made.backups)
-    print(f"Wrote {out}")
+    show(call(loquela.norms, locals()), f"Wrote {out}")

@@ -1,42 +1,22 @@
 """The commands that match groups, compare them and fit mixed models."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import loquela
-from loquela.cli import printing
-from loquela.cli.app import AllowDraftsOption, LanguageOption, OpenOption, OutOption, app
-from loquela.problems import counted
-
-if TYPE_CHECKING:
-    from loquela.workflows.result import Result
-
-_PROBLEMS_SHOWN, _LONGEST_PROBLEM = 10, 320
+from loquela.cli.app import AllowDraftsOption, OpenOption, OutOption, app
+from loquela.cli.calling import call, show, study_options
 
 TableArgument = Annotated[Path, typer.Argument(metavar="TABLE", help="Any CSV or xlsx file.")]
-GroupOption = Annotated[str, typer.Option(metavar="COL", help="The column of groups.")]
+GroupOption = Annotated[str, typer.Option(metavar="COL", help="The column of groups. COL,COL crosses two.")]
 ParticipantOption = Annotated[
     str | None, typer.Option(metavar="COL", help="The column of ids, or none. Default: one that is headed like one.")
 ]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="For the random numbers.")]
 Many = list[str] | None
 CategoricalOption = Annotated[Many, typer.Option(metavar="COL,COL", help="Columns of numbers that are codes.")]
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        print(printing.printable(line))
-
-
-def _finish(result: "Result", *, open: bool) -> None:
-    texts = [str(problem) for problem in result.problems[:_PROBLEMS_SHOWN]]
-    shown = [text if len(text) <= _LONGEST_PROBLEM else f"{text[:_LONGEST_PROBLEM]}…" for text in texts]
-    printing.show_problems(shown, len(result.problems))
-    printing.show_backups(result.backups)
-    if result.report:
-        printing.show_report(result.report, open=open)
 
 
 @app.command()
@@ -66,39 +46,13 @@ def match(
     open: OpenOption = False,
 ) -> None:
     """Keep the most participants such that the groups are matched."""
-    result = loquela.match(
-        table,
-        group=group,
-        on=on,
-        keep=keep or (),
-        prefer=prefer or (),
-        alpha=alpha,
-        tests=tests or (),
-        categorical=categorical or (),
-        proportions=proportions or (),
-        max_drop=max_drop or (),
-        min_size=min_size,
-        participant=participant,
-        method=method,
-        lookahead=lookahead,
-        solutions=solutions,
-        effort=effort,
-        seed=seed,
-        out=out,
-    )
-    sizes = result.sizes
-    _say(
-        f"Kept {counted(sizes['kept'].sum(), 'participant')} and dropped {sizes['dropped'].sum():,}: "
-        + ", ".join(f"{row.group} keeps {row.kept} of {row.before}" for row in sizes.itertuples())
-        + f". The smallest p is {result.balance['p_after'].min():.3f}.",
-        "This is proven to be the largest match." if result.proven else "This is not proven to be the largest match.",
-        *result.cautions,
-        f"Wrote {out}" + (f"; found {len(result.solutions)} of the {solutions} matches asked for." * (solutions > 1)),
-    )
-    _finish(result, open=open)
+    result = call(loquela.match, locals())
+    found = f"; found {len(result.solutions)} of the {solutions} matches asked for."
+    show(result, f"Wrote {out}{found * (solutions > 1)}", open=open)
 
 
 @app.command()
+@study_options()
 def compare(
     source: Annotated[Path, typer.Argument(metavar="STUDY|TABLE", help="A study folder, or any CSV or xlsx file.")],
     group: GroupOption,
@@ -122,51 +76,11 @@ def compare(
     permutations: Annotated[int, typer.Option(metavar="N", help="For the Monte Carlo tests.")] = 10_000,
     bootstraps: Annotated[int, typer.Option(metavar="N", help="For the effect sizes' intervals.")] = 2000,
     seed: SeedOption = 0,
-    allow_drafts: AllowDraftsOption = False,
-    language: LanguageOption = None,
-    convention: Annotated[str | None, typer.Option(metavar="clan|salt", help="For a study: how to count.")] = None,
-    no_transcribe: Annotated[bool, typer.Option("--no-transcribe", help="For a study: as for analyze.")] = False,
     open: OpenOption = False,
+    **options: object,
 ) -> None:
     """Test every measure for differences between groups."""
-    with printing.progress_bar() as progress:
-        result = loquela.compare(
-            source,
-            group=group,
-            participant=participant,
-            cohort=cohort,
-            measures=measures or (),
-            primary=primary or (),
-            covariates=covariates or (),
-            adjust=adjust or (),
-            categorical=categorical or (),
-            scores=scores or (),
-            pairs=pair or (),
-            merge=merge or (),
-            families=family or (),
-            subgroups=subgroups,
-            test=test,
-            posthoc=posthoc,
-            correction=correction,
-            pool=pool,
-            permutations=permutations,
-            bootstraps=bootstraps,
-            seed=seed,
-            allow_drafts=allow_drafts or None,
-            language=language,
-            convention=convention,
-            transcribe=False if no_transcribe else None,
-            out=out,
-            progress=progress,
-        )
-    pairs = result.comparisons
-    _say(
-        f"Compared {', '.join(f'{name} ({size})' for name, size in result.sizes.items())}"
-        f" on {counted(pairs['measure'].nunique(), 'measure')}; those with an adjusted p < 0.05:"
-        f" {pairs['measure'][pairs['p_adjusted'] < 0.05].nunique():,}.",
-        *result.cautions,
-    )
-    _finish(result, open=open)
+    show(call(loquela.compare, locals()), open=open)
 
 
 @app.command()
@@ -182,13 +96,6 @@ def mixed(
     open: OpenOption = False,
 ) -> None:
     """Fit a linear mixed model."""
-    options = {"reml": not ml, "yeo_johnson": yeo_johnson, "allow_drafts": allow_drafts}
-    result = loquela.mixed(table, formula, reference=reference or (), select=select, out=out, **options)
+    result = call(loquela.mixed, locals())
     formats = {"estimate": "{:.4g}".format, "se": "{:.3g}".format, "df": "{:.1f}".format, "p": "{:.2g}".format}
-    _say(
-        f"Fitted {result.formula} to {counted(result.n, 'row')}.",
-        result.fixed[["term", *formats]].to_string(index=False, formatters=formats, max_rows=40),
-        f"R-squared: {result.r2_marginal:.3f} marginal, {result.r2_conditional:.3f} conditional.",
-        *result.cautions,
-    )
-    _finish(result, open=open)
+    show(result, result.fixed[["term", *formats]].to_string(index=False, formatters=formats, max_rows=40), open=open)

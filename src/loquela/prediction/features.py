@@ -15,6 +15,7 @@ from loquela.measures.declaration import Applied, Measure, Missing, Part, Person
 from loquela.stats.arrays import Indices, Mask
 from loquela.study.fitting import apply
 from loquela.study.inference import is_unchecked
+from loquela.study.pipeline import member
 from loquela.study.pooling import observations
 from loquela.study.results import Participant, Results, SampleResult
 
@@ -156,7 +157,8 @@ class Rows:
         """Under a number, so that a stored model names nobody. One who is being tried has no group."""
         own, person = self._evidence[part.name][index], self.people[index]
         samples = [found for one in (own if sample is None else [own[sample]]) for found in one]
-        serves = taught and self.results.reference in ("", person.group) and self._trusted(part, Row(index))
+        serves = taught and self._trusted(part, Row(index))
+        serves = serves and member(person, self.results.reference, trust_drafts=True).reference
         return Person(str(index) if taught else "", person.group if taught else "", samples, serves)
 
     def fit(self, taught: Collection[int]) -> dict[str, Any]:

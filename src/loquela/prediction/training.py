@@ -121,7 +121,7 @@ def _baselines(task: Task, heard: dict[str, Heard]) -> dict[str, Trial]:
     for row in (task.rows.rows[index] for index in task.kept):
         samples = task.rows.samples_of(row)
         units.append(Unit("", "", samples, [heard[s.recording.id] for s in samples if s.recording.id in heard]))
-    matrices = {COVARIATES_ONLY: [p.features for p in covariate_probes(units, besides=task.outcome.name).values()]}
+    matrices = {COVARIATES_ONLY: [p.features for p in covariate_probes(units, besides=[task.outcome.name]).values()]}
     if audible := [index for index, unit in enumerate(units) if unit.heard]:
         found = channel_probes([units[index].heard for index in audible])
         known = np.hstack([probe.features for probe in found.values() if not probe.agree])

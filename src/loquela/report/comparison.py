@@ -23,7 +23,7 @@ from loquela.stats.groups.protocol import ALPHA, Protocol, in_order
 from loquela.stats.groups.subgroups import STABLE
 
 _MOST_DRAWN, _MOST_FORESTS, _MOST_GROUPS = 30, 10, 16
-_WIDEST_D = 6
+WIDEST_D = 6
 """Intervals run off the figure beyond this; in tiny groups they can reach hundreds."""
 
 
@@ -85,7 +85,7 @@ class View:
                 *(shown[column] for column in ("effect", "effect_low", "effect_high")),
                 label=f"← higher in {b}   ·   Cohen's d   ·   higher in {a} →",
                 title=f"Effect sizes of {a} against {b}",
-                reach=reach.clip(-_WIDEST_D, _WIDEST_D).ravel().tolist() + shown["effect"].tolist(),
+                reach=reach.clip(-WIDEST_D, WIDEST_D).ravel().tolist() + shown["effect"].tolist(),
                 marked=shown["p_adjusted"] < ALPHA,
                 legend=(f"{adjusted} < {ALPHA}", f"{adjusted} ≥ {ALPHA}"),
             )

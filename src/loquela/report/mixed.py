@@ -88,17 +88,23 @@ def _against_fitted(fitted: Array, residuals: Array) -> Plot:
     return plot
 
 
+def coefficients(fixed: pd.DataFrame, response: str) -> Plot | None:
+    """`None` where there is only an intercept."""
+    if not len(shown := fixed[fixed["term"] != term_name(())][:_MOST_COEFFICIENTS]):
+        return None
+    return forest(
+        shown["term"].tolist(),
+        *(shown[column] for column in ("estimate", "low", "high")),
+        label=f"Change in {response}"[:80],
+        title="The fixed effects with their 95% intervals",
+        marked=shown["p_adjusted"] < 0.05,
+        legend=("adjusted p < 0.05", "adjusted p ≥ 0.05"),
+    )
+
+
 def figures(model: Model, fixed: pd.DataFrame) -> dict[str, Plot]:
-    residuals, plots = model.y - model.fitted, {}
-    if len(shown := fixed[fixed["term"] != term_name(())][:_MOST_COEFFICIENTS]):
-        plots["coefficients"] = forest(
-            shown["term"].tolist(),
-            *(shown[column] for column in ("estimate", "low", "high")),
-            label=f"Change in {model.formula.response}"[:80],
-            title="The fixed effects with their 95% intervals",
-            marked=shown["p_adjusted"] < 0.05,
-            legend=("adjusted p < 0.05", "adjusted p ≥ 0.05"),
-        )
+    residuals, effects_plot = model.y - model.fitted, coefficients(fixed, str(model.formula.response))
+    plots = {"coefficients": effects_plot} if effects_plot else {}
     plots |= {
         "residuals": _against_fitted(model.fitted, residuals),
         "residual_quantiles": _quantiles(residuals, "Residual"),

@@ -28,20 +28,22 @@ _SIDE: dict[str, Any] = {"width": 340, "height": 250}
 _MOST_DOTS = 3000
 
 
+def scores_plot(about: dict[str, Any]) -> Plot:
+    """The model beside its baselines, from the content of `metrics.json`."""
+    found = {HEADLINE: about, TAINTED: about["tainted"], **about["baselines"]}
+    shown = {text: [own["score"], *own["score_interval"]] for name, text in _NAMES.items() if (own := found.get(name))}
+    value, low, high = np.array(list(shown.values()), float).T
+    label = about["measure"][0].upper() + about["measure"][1:]
+    reach = [np.fmin.reduce(low, initial=0), 1]
+    plot = forest(list(shown), value, low, high, label=label, title="The model and its baselines", reach=reach)
+    plot.rule(x=about["chance"], label="Chance")
+    if about["ceiling"]:
+        plot.rule(x=about["ceiling"], colour=COLOURS[2], label="The listeners' own agreement")
+    return plot
+
+
 def training_page(training: Training, about: dict[str, Any], title: str, problems: Sequence[Problem]) -> Markup:
     outcome, predicted = training.task.outcome, training.scores[HEADLINE].predicted
-    shown = {_NAMES[name]: training.scores[name].score for name in _NAMES if name in training.scores}
-    label = about["measure"][0].upper() + about["measure"][1:]
-    scores = forest(
-        list(shown),
-        *zip(*shown.values(), strict=True),
-        label=label,
-        title="The model and its baselines",
-        reach=[min(0, *(s.low for s in shown.values())), 1],
-    )
-    scores.rule(x=about["chance"], label="Chance")
-    if about["ceiling"]:
-        scores.rule(x=about["ceiling"], colour=COLOURS[2], label="The listeners' own agreement")
     if outcome.classes:
         weights = balanced_weights(training.task.people, outcome.values.astype(np.intp))
         figures = {
@@ -63,7 +65,7 @@ def training_page(training: Training, about: dict[str, Any], title: str, problem
         training=training,
         about=about,
         summary=summary(training, about),
-        scores=scores,
+        scores=scores_plot(about),
         figures=figures,
         leans_on=_leans_on(training),
         audit=audit_section(training.audit) if training.audit else "",

@@ -17,7 +17,7 @@ from loquela.study.workers import Progress
 from loquela.workflows import contrasts, roles
 from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
 from loquela.workflows.compared import Comparison, conclude
-from loquela.workflows.people import People, participant_column
+from loquela.workflows.people import People, group_columns, participant_column
 from loquela.workflows.result import output_folder
 from loquela.workflows.study_options import StudyOptions, check_options
 
@@ -37,9 +37,9 @@ def compare(
     adjust: Names = (),
     categorical: Names = (),
     scores: Names = (),
-    pairs: Sequence[str | tuple[str, str]] | str = (),
+    pair: Sequence[str | tuple[str, str]] | str = (),
     merge: Names | Mapping[str, Sequence[str]] = (),
-    families: Names | Mapping[str, Sequence[str]] = (),
+    family: Names | Mapping[str, Sequence[str]] = (),
     subgroups: str | None = None,
     test: str = "auto",
     posthoc: str = "bonferroni",
@@ -56,7 +56,7 @@ def compare(
 
     Args:
         source: A study folder, which is analyzed first; a CSV or Excel file; or a DataFrame.
-        group: The column of groups.
+        group: The column of groups, or several such as `"group,accent"`, which are crossed.
         participant: The column of ids, if its heading does not show it; `none` if each row is another person.
         cohort: A table of the participants to use, such as `match` gives.
         measures: Columns, or families of our measures; by default all.
@@ -65,9 +65,9 @@ def compare(
         adjust: Covariates to adjust every test for.
         categorical: Columns of numbers that are codes, such as a site.
         scores: Clinical scores to correlate with each measure; by default a study's numeric variables.
-        pairs: Planned pairs such as `"ALN:TD"`, in place of all pairs.
+        pair: Planned pairs such as `"ALN:TD"`, in place of all pairs.
         merge: Merged groups such as `"ASD=ALN+ALI"`.
-        families: Measures to test jointly, such as `"pitch=f0_mean,f0_sd"`; by default our families, or all.
+        family: Measures to test jointly, such as `"pitch=f0_mean,f0_sd"`; by default our families, or all.
         subgroups: A group to cluster.
         test: `auto`, `anova`, `welch`, `kruskal` or `permutation`.
         posthoc: `bonferroni` or `tukey`.
@@ -108,22 +108,24 @@ def compare(
         analysis, noted = analyzed(path, folder, listed(measures), progress, options)
         source, title = analysis.by_participant, analysis.run["settings"]["title"]
         allow_drafts = bool(analysis.run["settings"]["allow_drafts"])
-    frame = read_frame(source, text=[group, *filter(None, [participant]), *listed(categorical)]).target_rows()
+    frame = read_frame(
+        source, text=[group, *listed(group), *filter(None, [participant]), *listed(categorical)]
+    ).target_rows()
     for name in listed(categorical):
         frame.column(name)
-    group = frame.column(group)
-    participant = participant_column(frame, participant, group)
-    protocol = _columns(frame, protocol, (group, participant), measures, covariates, adjust, scores, families)
+    grouping = group_columns(frame, group)
+    participant = participant_column(frame, participant, grouping)
+    protocol = _columns(frame, protocol, [*grouping, participant], measures, covariates, adjust, scores, family)
     protocol = replace(protocol, primary=_primary(frame, protocol, primary))
     frame, problems = roles.usable(
         frame.with_numbers([*protocol.measures, *protocol.scores]), protocol.measures, allow_drafts=allow_drafts
     )
     columns = [*protocol.measures, *protocol.covariates, *protocol.scores]
-    people = People.of(frame, group, participant, columns, pool=pool)
+    people = People.of(frame, grouping, participant, columns, pool=pool)
     people.problems[:0] = noted + problems
     if cohort is not None:
         _restrict(people, cohort)
-    protocol = contrasts.plan(people, protocol, group, pairs, merge, most_people=MOST_PEOPLE)
+    protocol = contrasts.plan(people, protocol, pair, merge, most_people=MOST_PEOPLE)
     if subgroups:
         protocol = replace(protocol, subgroups=group_named(subgroups, [*people.groups, *protocol.merged]))
     findings = compare_groups(people.data, people.group, protocol)
@@ -136,14 +138,14 @@ def compare(
     if path and roles.is_ours(frame):
         from loquela.workflows.study_source import audited
 
-        audit = audited(path, group, people.data.index.tolist(), progress, options)
+        audit = audited(path, grouping, people.data.index.tolist(), progress, options)
     return conclude(findings, people, title=title, pool=pool, matched=cohort is not None, audit=audit, out=folder)
 
 
 def _columns(
     frame: Frame,
     protocol: Protocol,
-    keys: tuple[str, str | None],
+    keys: list[str | None],
     measures: Names,
     covariates: Names,
     adjust: Names,

@@ -6,12 +6,18 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
+from loquela.problems import counted
 from loquela.report import comparison
 from loquela.report.comparison_methods import methods
+from loquela.report.intervals import forest
+from loquela.report.plot import Plot
 from loquela.stats.groups.findings import Findings
+from loquela.stats.groups.protocol import ALPHA
 from loquela.workflows import roles
 from loquela.workflows.people import People
-from loquela.workflows.result import Result
+from loquela.workflows.result import ROWS_SHOWN, Result, for_a_paper
+
+_EFFECT = ("effect", "effect_low", "effect_high")
 
 
 @dataclass(kw_only=True, repr=False)
@@ -25,19 +31,30 @@ class Comparison(Result):
     correlations: pd.DataFrame
     families: pd.DataFrame
     subgroups: pd.DataFrame
-    participants: pd.DataFrame
-    """What was tested: each participant's group and values."""
+    tested_values: pd.DataFrame
+    """Each participant's group and values."""
     sizes: dict[str, int]
     """The participants in each group."""
+    methods: str
+    """A paragraph that states what was done."""
 
     def __repr__(self) -> str:
         return f"Comparison(groups={self.sizes}, measures={self.comparisons['measure'].nunique()})"
 
-    def _repr_html_(self) -> str:
-        return self._shown(self.comparisons.sort_values("p").iloc[:, :8])
+    def _shown(self) -> tuple[pd.DataFrame, Plot | None]:
+        rows = self.comparisons.nsmallest(ROWS_SHOWN, "p")
+        figure = forest(
+            (rows["measure"] + ": " + rows["group_a"] + " − " + rows["group_b"]).tolist(),
+            *(rows[column].clip(-comparison.WIDEST_D, comparison.WIDEST_D) for column in _EFFECT),
+            label="Cohen's d, of the pairs with the smallest p",
+            title="Effect sizes",
+            marked=rows["p_adjusted"] < ALPHA,
+            legend=(f"adjusted p < {ALPHA}", f"adjusted p ≥ {ALPHA}"),
+        )
+        return rows.filter(["measure", "group_a", "group_b", *_EFFECT, "p", "p_adjusted", "test", "tainted"]), figure
 
 
-def _participants(people: People) -> pd.DataFrame:
+def _tested_values(people: People) -> pd.DataFrame:
     keys = pd.DataFrame({people.column or "row": people.data.index, people.group.name: people.group}, people.data.index)
     return pd.concat([keys, people.data], axis=1).reset_index(drop=True)
 
@@ -62,7 +79,10 @@ def conclude(
     if audit:
         findings.comparisons["tainted"] = findings.comparisons["measure"].isin(audit.tainted)
     rows = int(people.owner.isin(people.data.index).sum())
+    groups = ", ".join(f"{name} ({size})" for name, size in view.sizes.items())
     result = Comparison(
+        summary=f"Compared {groups} on {counted(len(view.tested), 'measure')};"
+        f" those with an adjusted p < {ALPHA}: {len(view.differing):,}.",
         comparisons=findings.comparisons,
         tests=findings.tests,
         balance=findings.balance,
@@ -70,7 +90,7 @@ def conclude(
         correlations=findings.correlations,
         families=findings.families,
         subgroups=findings.subgroups,
-        participants=_participants(people),
+        tested_values=_tested_values(people),
         sizes=view.sizes,
         cautions=view.balance.cautions + ([audit.caution] if audit and audit.caution else []),
         problems=people.problems,
@@ -79,8 +99,8 @@ def conclude(
     if out:
         names = ("comparisons", "tests", "balance", "descriptives", "correlations", "families", "subgroups")
         tables = {name: None if (table := getattr(result, name)).empty else table for name in names}
-        tables["tested_values"] = result.participants
+        tables["tested_values"] = result.tested_values
         section = audit.section if audit else Markup()
         page = comparison.page(view, title=title, audit=section, methods=result.methods, problems=result.problems)
-        result._write(out, page, tables, view.figures())
+        result._write(out, page, tables, for_a_paper(result.methods, view.figures()))
     return result

@@ -16,7 +16,6 @@ from loquela.workflows.people import MOST_GROUPS, People
 def plan(
     people: People,
     protocol: Protocol,
-    column: str,
     pairs: Sequence[str | tuple[str, str]] | str,
     merge: Names | Mapping[str, Sequence[str]],
     *,
@@ -61,7 +60,7 @@ def plan(
             people.problems.append(
                 Problem(people.frame.file, None, f"These groups have nobody left: {some(empty)}.", "")
             )
-    people.check_groups(column, most_people=most_people)
+    people.check_groups(most_people=most_people)
     if empty := [name for pair in planned for name in pair if not people.group.isin(merged.get(name, [name])).any()]:
         raise LoquelaError(f"The group {empty[0]} has too few participants to be compared.", file=people.frame.file)
     _check_covariates(people, protocol.adjust)

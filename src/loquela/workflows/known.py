@@ -1,12 +1,11 @@
 """Whether a study says who speaks in it, without which one person could pass for many."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from loquela.problems import LoquelaError
 from loquela.study.results import Participant, Results
 from loquela.study.study import Study
-from loquela.study.variables import Describer, variable_named
+from loquela.study.variables import Describer
 
 
 def _nobody(root: Path) -> LoquelaError:
@@ -15,14 +14,13 @@ def _nobody(root: Path) -> LoquelaError:
     return LoquelaError(cause, remedy, file=root)
 
 
-def check_tables(root: Path, columns: Iterable[str] = ()) -> None:
-    """Refuse what the tables alone show to be hopeless, before hours go into drafting and measuring."""
+def check_tables(root: Path) -> list[str]:
+    """The study's variables. It is refused if it can have no known participant, before hours go into measuring it."""
     study = Study.open(root)
     rows = (row for recording in study.recordings for row in recording.rows)
     if not study.roster.people and not any(row.cells.get("participant") for row in rows):
         raise _nobody(root)
-    for column in columns:
-        variable_named(Describer(study.roster).columns, column)
+    return Describer(study.roster).columns
 
 
 def known_people(results: Results, root: Path) -> list[Participant]:

@@ -17,7 +17,7 @@ from loquela.workflows import criteria
 from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
 from loquela.workflows.criteria import Criterion
 from loquela.workflows.matched import Match, conclude
-from loquela.workflows.people import MOST_GROUPS, People, participant_column
+from loquela.workflows.people import MOST_GROUPS, People, group_columns, groups_of, participant_column
 
 MOST_PEOPLE = 20_000
 MOST_VARIABLES = 50
@@ -50,7 +50,7 @@ def match(
 
     Args:
         table: A CSV or Excel file, or a DataFrame.
-        group: The column of groups.
+        group: The column of groups, or several such as `"group,accent"`, which are crossed.
         on: The criteria: `"age"`, `"viq,piq:SLI,ALI"` for some groups only, or a `Criterion`.
         keep: Groups that lose nobody.
         prefer: Groups to spare among matches of the same size, the most protected first.
@@ -83,10 +83,10 @@ def match(
     if not given:
         raise UsageError("There is nothing to match on.", "Name a variable, as in --on age.")
     wanted = [name for one in given for name in listed(one.variables)]
-    frame = read_frame(table, text=[group, *filter(None, [participant])], wanted=wanted).target_rows()
-    group = frame.column(group)
-    given = [criteria.resolved(one, frame, in_order(frame.categories(group).dropna())) for one in given]
-    people = _people(frame, group, participant, given, listed(categorical, known=frame.data.columns))
+    frame = read_frame(table, text=[group, *listed(group), *filter(None, [participant])], wanted=wanted).target_rows()
+    grouping = group_columns(frame, group)
+    given = [criteria.resolved(one, frame, in_order(groups_of(frame, grouping).dropna())) for one in given]
+    people = _people(frame, grouping, participant, given, listed(categorical, known=frame.data.columns))
     all_tests = _tests(people, given, tests, criteria.valid_alpha(alpha))
     groups, sizes = people.groups, people.group.value_counts()[people.groups].to_numpy()
     most, in_all = _limits(groups, sizes, listed(keep, known=groups), max_drop, min_size)
@@ -121,10 +121,12 @@ def _target(out: str | PathLike[str] | None, table: TableSource) -> Path | None:
     return target
 
 
-def _people(frame: Frame, group: str, participant: str | None, given: list[Criterion], coded: list[str]) -> People:
+def _people(
+    frame: Frame, group: list[str], participant: str | None, given: list[Criterion], coded: list[str]
+) -> People:
     variables = list(dict.fromkeys(name for one in given for name in one.variables))
-    if group in variables or len(variables) > MOST_VARIABLES:
-        raise UsageError(f"Groups can be matched on up to {MOST_VARIABLES} columns other than {group}.")
+    if set(group) & set(variables) or len(variables) > MOST_VARIABLES:
+        raise UsageError(f"Groups can be matched on up to {MOST_VARIABLES} columns other than {some(group)}.")
     column = participant_column(frame, participant, group)
     people = People.of(frame, group, column, variables, categorical=[frame.column(name) for name in coded])
     before = people.groups
@@ -137,7 +139,7 @@ def _people(frame: Frame, group: str, participant: str | None, given: list[Crite
         reasons = "".join(f" {problem.cause}" for problem in people.problems[-3:])
         cause = f"A group needs two participants with every value, and these have fewer: {some(small)}.{reasons}"
         raise LoquelaError(cause, "Correct the table, or name the other groups as in --on age:A,B.", file=frame.file)
-    people.check_groups(group, most_people=MOST_PEOPLE)
+    people.check_groups(most_people=MOST_PEOPLE)
     return people
 
 

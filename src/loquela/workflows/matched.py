@@ -9,8 +9,9 @@ import pandas as pd
 
 from loquela.files import keep_copy, write_atomically
 from loquela.formats.frames import TableSource, write_frame
-from loquela.problems import Problem
+from loquela.problems import Problem, counted
 from loquela.report import matching as page
+from loquela.report.plot import Plot
 from loquela.stats import balance
 from loquela.stats.arrays import Mask
 from loquela.stats.matching.problem import Matching
@@ -35,6 +36,8 @@ class Match(Result):
     """For each variable and pair of groups, the standardised difference and the variance ratio before and after."""
     proven: bool
     """Whether every larger subset was tried."""
+    methods: str
+    """A paragraph that states what was done."""
 
     @property
     def kept(self) -> pd.DataFrame:
@@ -44,8 +47,11 @@ class Match(Result):
     def __repr__(self) -> str:
         return f"Match(kept={self.sizes['kept'].sum()}, dropped={self.sizes['dropped'].sum()}, proven={self.proven})"
 
-    def _repr_html_(self) -> str:
-        return self._shown(self.sizes)
+    def _shown(self) -> tuple[pd.DataFrame, Plot | None]:
+        return self.sizes, page.figure(self.differences)
+
+    def _names(self) -> list[str]:
+        return ["kept", *super()._names()]
 
 
 def conclude(
@@ -76,7 +82,11 @@ def conclude(
     losses = problem.losses(keep)
     counts = {"before": before, "missing": before - problem.sizes, "dropped": losses, "kept": problem.sizes - losses}
     sizes, differences = pd.DataFrame({"group": groups} | counts), _differences(people, problem, keep)
+    kept = ", ".join(f"{row.group} keeps {row.kept} of {row.before}" for row in sizes.itertuples())
     result = Match(
+        summary=f"Kept {counted(int(keep.sum()), 'participant')} and dropped {losses.sum():,}: {kept}."
+        f" The smallest p is {tests['p_after'].min():.3f}.\n"
+        f"This is {'not ' * (not proven)}proven to be the largest match.",
         solutions=[_rows(people, one, source) for one in matches],
         dropped=dropped,
         sizes=sizes,

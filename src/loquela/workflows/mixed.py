@@ -24,7 +24,7 @@ def mixed(
     table: TableSource,
     formula: str,
     *,
-    reml: bool = True,
+    ml: bool = False,
     reference: Names | Mapping[str, str] = (),
     yeo_johnson: bool = False,
     select: str | None = None,
@@ -36,7 +36,7 @@ def mixed(
     Args:
         table: A CSV or Excel file, or a DataFrame.
         formula: As for lme4, such as `"rate ~ group * activity + age + (activity | child)"`. It is never run as code.
-        reml: `False` for maximum likelihood.
+        ml: Maximum likelihood, in place of REML.
         reference: The level that a factor's others are compared with, such as `"group=TD"`; by default the first.
         yeo_johnson: Transform the response by the power that suits the model best.
         select: `backward` or `aic`, to report the submodel that this search chooses.
@@ -63,7 +63,7 @@ def mixed(
         chosen, steps = (selection.backward if select == "backward" else selection.lowest_aic)(full, data)
     title = "Table" if isinstance(table, pd.DataFrame) else Path(table).name
     return conclude(
-        Model(chosen, data, reml=reml),
+        Model(chosen, data, reml=not ml),
         full=full,
         rows=rows,
         power=power,

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from loquela.problems import Problem
+from loquela.problems import Problem, counted
 from loquela.report import mixed as page
+from loquela.report.plot import Plot
 from loquela.stats.mixed import tables
 from loquela.stats.mixed.formula import Formula
 from loquela.stats.mixed.model import Model
 from loquela.stats.mixed.variables import Factor
 from loquela.workflows.arguments import some
-from loquela.workflows.result import Result
+from loquela.workflows.result import Result, for_a_paper
 
 _FEW_LEVELS, _FEW_CODES = 5, 8
 
@@ -33,7 +34,7 @@ class MixedModel(Result):
     selection: pd.DataFrame
     residuals: pd.DataFrame
     """`fitted` and `residual`, indexed by the line in the file or the position in the DataFrame."""
-    reml: bool
+    ml: bool
     n: int
     log_likelihood: float
     aic: float
@@ -44,15 +45,17 @@ class MixedModel(Result):
     converged: bool
     power: float | None
     """Of the Yeo-Johnson transform."""
+    methods: str
+    """A paragraph that states what was done."""
 
     def __repr__(self) -> str:
         return f"MixedModel({self.formula!r}, n={self.n}, singular={self.singular})"
 
-    def _repr_html_(self) -> str:
-        return self._shown(self.fixed)
+    def _shown(self) -> tuple[pd.DataFrame, Plot | None]:
+        return self.fixed, page.coefficients(self.fixed, self.formula.partition(" ~ ")[0])
 
 
-_FIT = "formula reml n log_likelihood aic bic r2_marginal r2_conditional singular converged power".split()
+_FIT = "formula ml n log_likelihood aic bic r2_marginal r2_conditional singular converged power".split()
 
 
 def conclude(
@@ -79,6 +82,8 @@ def conclude(
         cause += f" There is no type III test of {some(untested)}." * bool(len(untested))
         problems.append(Problem("", None, cause, "The other coefficients take up their effect."))
     result = MixedModel(
+        summary=f"Fitted {model.formula} to {counted(len(rows), 'row')}.\n"
+        f"R-squared: {marginal:.3f} marginal, {conditional:.3f} conditional.",
         formula=str(model.formula),
         fixed=tables.fixed_effects(model),
         random=tables.variances(model),
@@ -87,7 +92,7 @@ def conclude(
         contrasts=contrasts,
         selection=steps,
         residuals=pd.DataFrame({"fitted": model.fitted, "residual": model.y - model.fitted}, rows.index),
-        reml=model.reml,
+        ml=not model.reml,
         n=len(rows),
         log_likelihood=-model.deviance / 2,
         aic=model.aic,
@@ -106,7 +111,9 @@ def conclude(
         files = {name: None if (table := getattr(result, name)).empty else table for name in names}
         files["fit"] = pd.DataFrame([{name: getattr(result, name) for name in _FIT}])
         figures = page.figures(model, result.fixed)
-        result._write(out, page.page(model, vars(result), figures, title=title), files, figures)
+        result._write(
+            out, page.page(model, vars(result), figures, title=title), files, for_a_paper(result.methods, figures)
+        )
     return result
 
 

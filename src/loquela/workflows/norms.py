@@ -1,7 +1,6 @@
 """Age norms from a study's reference group."""
 
-import html
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -9,25 +8,25 @@ from typing import Unpack
 import pandas as pd
 
 from loquela.files import replace_file
-from loquela.prediction.norms import Norms, fit_norms
-from loquela.problems import Problem, UsageError
+from loquela.prediction.norms import Norms, Stratum, fit_norms
+from loquela.problems import UsageError, counted
 from loquela.study.occasions import occasions_of
 from loquela.study.workers import Progress
+from loquela.transcript import format_age
 from loquela.workflows.arguments import Names, some
 from loquela.workflows.known import check_tables, known_people
 from loquela.workflows.measuring import measured
+from loquela.workflows.result import Result
 from loquela.workflows.study_options import StudyOptions, settings_of
 
 _PERCENTS = (10, 25, 50, 75, 90)
 
 
-@dataclass(frozen=True, repr=False)
-class Normed:
+@dataclass(kw_only=True, repr=False)
+class Normed(Result):
     """What `norms` returns."""
 
     norms: Norms
-    problems: list[Problem]
-    backups: list[Path] = field(default_factory=list)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -46,8 +45,11 @@ class Normed:
         strata = [(s.language, s.task, s.people) for s in self.norms.strata]
         return f"Normed(group={self.norms.group!r}, strata={strata})"
 
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self))}</p>{self.table.to_html(max_rows=12)}"
+    def _shown(self) -> tuple[pd.DataFrame, None]:
+        return self.table, None
+
+    def _names(self) -> list[str]:
+        return ["table", "norms"]
 
 
 def norms(
@@ -86,4 +88,16 @@ def norms(
         fitted = fit_norms(
             occasions, plan.recipe, workers, title=plan.title, group=group, allow_drafts=settings.allow_drafts
         )
-    return Normed(fitted, results.problems + results.unidentified, replace_file(file, fitted.encode()) if file else [])
+    return Normed(
+        summary="\n".join(_told(stratum, group) for stratum in fitted.strata),
+        problems=results.problems + results.unidentified,
+        backups=replace_file(file, fitted.encode()) if file else [],
+        norms=fitted,
+    )
+
+
+def _told(stratum: Stratum, group: str) -> str:
+    who = f"{counted(stratum.people, 'participant')}{f' of the group {group}' * bool(group)}"
+    ages = f"{format_age(stratum.ages_months[0])} to {format_age(stratum.ages_months[-1])}"
+    kind = ", ".join(filter(None, (stratum.language, stratum.task)))
+    return f"Norms of {counted(len(stratum.curves), 'measure')} from {who}, aged {ages} ({kind})."

@@ -12,20 +12,35 @@ from loquela.formats.frames import Frame
 from loquela.problems import LoquelaError, Problem, UsageError, counted
 from loquela.stats.groups.protocol import in_order
 from loquela.study.roster import column_name, is_private
-from loquela.workflows.arguments import some
+from loquela.workflows.arguments import listed, some
 from loquela.workflows.roles import is_covariate
 
 MOST_GROUPS = 30
 NOBODY = "none"
 """In place of a column of participants: each row is another person."""
 _PERSON = re.compile(r"(?:participant|subject|subj|sub|child|patient|person|client|speaker|talker)_?(?:id|no|nr|code)?")
+CROSS = "-"
+"""Joins the values of several columns of groups, as in `typical-US`."""
 
 
-def participant_column(frame: Frame, named: str | None, group: str | None = None) -> str | None:
+def group_columns(frame: Frame, group: str) -> list[str]:
+    """`group,accent` names two columns, unless one has that name."""
+    return list(dict.fromkeys(map(frame.column, [group] if frame.find(group) else listed(group) or [group])))
+
+
+def groups_of(frame: Frame, columns: Sequence[str]) -> pd.Series:
+    """Each row's group, which is missing where any of the columns is."""
+    first, *others = map(frame.categories, columns)
+    for other in others:
+        first = (first.fillna("") + CROSS + other.fillna("")).where(first.notna() & other.notna())
+    return first.rename(",".join(columns))
+
+
+def participant_column(frame: Frame, named: str | None, group: Sequence[str] = ()) -> str | None:
     """The column that says whose each row is: the one named, or else the first that is headed like one."""
     if named:
         return None if named.casefold() == NOBODY and not frame.find(named) else frame.column(named)
-    columns = [column for column in frame.data.columns if column != group]
+    columns = [column for column in frame.data.columns if column not in group]
     found = [
         c for c in columns if _PERSON.fullmatch(folded(c)) or column_name(c) == "participant" or folded(c) == "pid"
     ]
@@ -35,15 +50,15 @@ def participant_column(frame: Frame, named: str | None, group: str | None = None
     return found[0] if found else None
 
 
-def _refuse_hidden_repeats(frame: Frame, group: str) -> None:
+def _refuse_hidden_repeats(frame: Frame, group: Sequence[str]) -> None:
     """Codes that repeat, each within one group, look like people whose rows must not count as independent.
 
     Whole numbers count as codes only in the first columns, and if each has two rows or more.
     """
-    groups = frame.categories(group)
+    groups = groups_of(frame, group)
     for place, column in enumerate(frame.data.columns):
         values, numeric = frame.data[column].dropna(), frame.is_numeric(column)
-        if column == group or is_covariate(column) or (numeric and (place > 1 or (values % 1).any())):
+        if column in group or is_covariate(column) or (numeric and (place > 1 or (values % 1).any())):
             continue
         counts = values.value_counts()
         repeats = 3 * groups.nunique() <= len(counts) <= 0.9 * len(values) and (not numeric or counts.min() > 1)
@@ -82,7 +97,7 @@ class People:
     def of(
         cls,
         frame: Frame,
-        group: str,
+        group: Sequence[str],
         participant: str | None,
         columns: Sequence[str],
         *,
@@ -91,7 +106,8 @@ class People:
     ) -> Self:
         columns = list(dict.fromkeys(columns))
         owner = frame.labels(participant) if participant else _row_names(frame)
-        groups, problems = frame.categories(group), frame.problems(columns) + frame.respellings(group)
+        groups, problems = groups_of(frame, group), frame.problems(columns)
+        problems += [problem for column in group for problem in frame.respellings(column)]
         if owner.isna().any():
             cause = f"{counted(int(owner.isna().sum()), 'row')} with no {participant} had to be left out."
             problems.append(Problem(frame.file, frame.line(owner.isna().idxmax()), cause, "Fill it in."))
@@ -121,7 +137,7 @@ class People:
         data = pd.concat([data, pd.DataFrame(pooled, data.index)], axis=1)[columns].rename_axis(None)
         groups = by_person.first().rename_axis(None)
         people = cls(data, groups, groups, owner, frame, participant, problems, {})
-        people.leave_out(people.group.isna(), f"no value for {group}", "Fill it in.")
+        people.leave_out(people.group.isna(), f"no value for {' or '.join(group)}", "Fill it in.")
         return people
 
     @property
@@ -139,9 +155,9 @@ class People:
     def keep(self, who: pd.Series) -> None:
         self.data, self.group = self.data[who], self.group[who]
 
-    def check_groups(self, column: str, *, most_people: int) -> None:
+    def check_groups(self, *, most_people: int) -> None:
         """Name the groups that have become empty, and refuse what cannot be compared."""
-        groups, file = self.groups, self.frame.file
+        groups, column, file = self.groups, self.group.name, self.frame.file
         if len(groups) > MOST_GROUPS:
             cause = f"The column {column} has {len(groups):,} different values, and the limit is {MOST_GROUPS} groups."
             raise UsageError(cause, "Name the column of groups.", file=file)

@@ -1,47 +1,49 @@
 """Scores, rater figures and reliability from any table of ratings."""
 
-import html
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
-from msgspec.structs import astuple
 
-from loquela.formats.frames import TableSource, read_frame, write_frame
+from loquela.formats.frames import TableSource, read_frame
 from loquela.formats.tidy import DECIMALS, NUMBER
 from loquela.panels.answers import Columns, Scale, read_answers
 from loquela.panels.scoring import Scoring
-from loquela.problems import Problem, UsageError, choose
+from loquela.problems import UsageError, choose, counted
 from loquela.report.ratings import ratings_page
 from loquela.stats.ratings.screening import FASTEST_MS
 from loquela.stats.ratings.summary import METHODS
-from loquela.study.outputs import OutputFolder
 from loquela.workflows.arguments import Names, listed
-from loquela.workflows.result import output_folder
+from loquela.workflows.result import Result, output_folder
+
+_QUESTIONS_TOLD = 8
 
 
-@dataclass(frozen=True, repr=False)
-class Ratings:
+@dataclass(kw_only=True, repr=False)
+class Ratings(Result):
     """What `ratings` and `export_listening` return. Each of `tables` is an attribute too, as in `result.items`."""
 
     tables: dict[str, pd.DataFrame]
-    problems: list[Problem]
-    report: Path | None = None
-    backups: list[Path] = field(default_factory=list)
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name not in vars(self).get("tables", ()):
-            raise AttributeError(f"There is no table {name!r}.")
+        if name not in (tables := vars(self).get("tables", ())):
+            raise AttributeError(f"There is no table {name!r}, only {', '.join(tables)}.")
         return self.tables[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.tables]
 
     def __repr__(self) -> str:
         counts = f"items={self.items['item'].nunique()}, raters={self.raters['rater'].nunique()}"
         return f"Ratings({counts}, tables={list(self.tables)})"
 
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self))}</p>{self.items.to_html(max_rows=12)}"
+    def _shown(self) -> tuple[pd.DataFrame, None]:
+        return self.items, None
+
+    def _names(self) -> list[str]:
+        return list(self.tables)
 
 
 def ratings(
@@ -96,19 +98,26 @@ def ratings(
 
 def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: Path | None, title: str) -> Ratings:
     """The result, with its tables and report in `out` if that is given."""
-    if out is None:
-        return Ratings(tables, scoring.problems)
-    problems = pd.DataFrame(map(astuple, scoring.problems), columns=list(Problem.__struct_fields__))
-    page = ratings_page(scoring, title)
-    with OutputFolder(out) as folder:
-        for name, table in (tables | {"problems": problems}).items():
-            rounded = table.round({column: DECIMALS for column in table if column != "p"})
-            folder.write(f"{name}.csv", write_frame(rounded))
-        report = folder.write("report.html", page.encode())
-        folder.finish(
-            "", replaces=["components.csv", "words.csv", "by_*.csv"] if "trials" in tables else ["components.csv"]
-        )
-    return Ratings(tables, scoring.problems, report, folder.backups)
+    result = Ratings(summary=_summary(tables), problems=scoring.problems, tables=tables)
+    if out:
+        rounded = {name: table.round({c: DECIMALS for c in table if c != "p"}) for name, table in tables.items()}
+        earlier = ["components", *["words", "by_*"] * ("trials" in tables)]
+        result._write(out, ratings_page(scoring, title), dict.fromkeys(earlier) | rounded, {})
+    return result
+
+
+def _summary(tables: dict[str, pd.DataFrame]) -> str:
+    items, raters = tables["items"], tables["raters"].drop_duplicates("rater")
+    left_out = int(raters["excluded"].sum())
+    lines = [
+        f"Scored {counted(items['item'].nunique(), 'item')} from {counted(int(items['ratings'].sum()), 'rating')}"
+        f" by {counted(len(raters) - left_out, 'rater')}"
+        + (f"; {left_out:,} more failed the screening." if left_out else ".")
+    ]
+    for row in tables["reliability"].query("statistic == 'ICC2k'").head(_QUESTIONS_TOLD).to_dict("records"):
+        name = f" for {row['question']}" if "question" in row else ""
+        lines.append(f"Reliability of the mean{name}: {row['value']:.2f} ({row['low']:.2f} to {row['high']:.2f})")
+    return "\n".join(lines)
 
 
 def _scale(scale: str | Scale | None) -> Scale | None:

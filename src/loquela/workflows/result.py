@@ -1,52 +1,72 @@
-"""What the results of the statistical commands share: tables, a page and figures, written to a folder on request."""
+"""What the results of the statistical commands share: how they are shown, and how they are written to a folder."""
 
-import html
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from markupsafe import Markup
 from msgspec.structs import astuple
 
 from loquela.formats.frames import write_frame
 from loquela.formats.tidy import write_csv
 from loquela.problems import Problem, UsageError
+from loquela.report.html import number, render
 from loquela.report.plot import Plot
 from loquela.study.outputs import OutputFolder
+
+ROWS_SHOWN = 12
 
 
 @dataclass(kw_only=True, repr=False)
 class Result:
+    summary: str
+    """The result in plain words, as the command prints it."""
+    cautions: list[str] = field(default_factory=list)
+    """What a reader must know before trusting it."""
     problems: list[Problem]
     """What was left out or read as missing."""
-    cautions: list[str]
-    """What a reader must know before trusting the result."""
-    methods: str
-    """A paragraph that states what was done."""
     report: Path | None = None
     """The page, if the result was written."""
     backups: list[Path] = field(default_factory=list)
 
-    def _shown(self, table: pd.DataFrame) -> str:
-        notes = "".join(f"<li>{html.escape(str(note))}</li>" for note in [*self.cautions, *self.problems[:10]])
-        return f"<p>{html.escape(repr(self))}</p><ul>{notes}</ul>{table.to_html(max_rows=30, index=False)}"
+    def _shown(self) -> tuple[pd.DataFrame, Plot | None]:
+        """What a notebook shows of it."""
+        raise NotImplementedError
+
+    def _names(self) -> list[str]:
+        """Its own attributes that hold something."""
+        own = (field.name for field in fields(self)[len(fields(Result)) :])
+        return [name for name in own if not getattr(getattr(self, name), "empty", False)]
+
+    def __str__(self) -> str:
+        return "\n".join([self.summary, *self.cautions])
+
+    def _repr_html_(self) -> str:
+        table, figure = self._shown()
+        cells = table.to_html(max_rows=ROWS_SHOWN, index=False, float_format=number, na_rep="–", border=0)
+        return str(render("notebook.html", **vars(self) | {"table": Markup(cells)}, figure=figure, names=self._names()))
 
     def _write(
-        self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], figures: Mapping[str, Plot]
+        self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], files: Mapping[str, bytes]
     ) -> None:
         """A table that is None is not written, and the one of an earlier run goes."""
         with OutputFolder(out) as folder:
             for name, table in tables.items():
                 if table is not None:
                     folder.write(f"{name}.csv", write_frame(table))
-            folder.write("problems.csv", write_csv(["file", "line", "cause", "remedy"], map(astuple, self.problems)))
-            folder.write("methods.txt", f"{self.methods}\n".encode())
-            for name, figure in figures.items():
-                folder.write(f"figures/{name}.svg", figure.svg().encode())
+            folder.write("problems.csv", write_csv(list(Problem.__struct_fields__), map(astuple, self.problems)))
+            for name, data in files.items():
+                folder.write(name, data)
             self.report = folder.write("report.html", page.encode())
             folder.finish("", replaces=[*(f"{name}.csv" for name in tables), "figures/*.svg"])
         self.backups = folder.backups
+
+
+def for_a_paper(methods: str, figures: Mapping[str, Plot]) -> dict[str, bytes]:
+    """The methods paragraph and the figures, as files."""
+    return {"methods.txt": f"{methods}\n".encode()} | {f"figures/{n}.svg": p.svg().encode() for n, p in figures.items()}
 
 
 def output_folder(out: str | PathLike[str] | None) -> Path | None:

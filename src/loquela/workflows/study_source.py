@@ -36,16 +36,16 @@ def analyzed(
 
 
 def audited(
-    source: Path, group: str, participants: Sequence[str], progress: Progress | None, options: StudyOptions
+    source: Path, grouping: Sequence[str], participants: Sequence[str], progress: Progress | None, options: StudyOptions
 ) -> Audited | None:
     """The audit of these participants in a study; for one of its tables, the audit that was written with it."""
-    verdict = None
+    verdict, group = None, ",".join(grouping)
     with suppress(LoquelaError, OSError, msgspec.DecodeError):
         if source.is_dir():
             verdict = audit(source, group=group, participants=participants, progress=progress, **options).verdict
         else:
             verdict = msgspec.json.decode(source.with_name("audit.json").read_bytes(), type=Verdict)
-    if verdict is None or verdict.column != group or verdict.verdict == NO_AUDIO:
+    if verdict is None or verdict.column not in (group, *grouping) or verdict.verdict == NO_AUDIO:
         return None
     caution = verdict.summary if verdict.confounded else ""
     return Audited(audit_section(verdict, covariates=False), caution, frozenset(reached_measures(verdict)))

@@ -1,8 +1,7 @@
 """Evaluating and fitting a classifier or a rating model."""
 
-import html
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from loquela.auditing.survey import hear
-from loquela.formats.frames import TableSource, read_frame, write_frame
+from loquela.formats.frames import TableSource, read_frame
 from loquela.prediction import card, extras, stored
 from loquela.prediction.evaluation import Task
 from loquela.prediction.features import LEVELS, Rows
@@ -22,9 +21,9 @@ from loquela.prediction.setting import set_task
 from loquela.prediction.tables import prediction_table
 from loquela.prediction.targets import KINDS, Answers, covariate_features
 from loquela.prediction.training import HEADLINE, Training, train_model
-from loquela.problems import Problem, UsageError, choose
-from loquela.report.training import training_page
-from loquela.study.outputs import OutputFolder
+from loquela.problems import UsageError, choose
+from loquela.report.plot import Plot
+from loquela.report.training import scores_plot, training_page
 from loquela.study.plan import Plan
 from loquela.study.variables import variable_named
 from loquela.study.workers import Progress
@@ -32,40 +31,27 @@ from loquela.version import __version__
 from loquela.workflows.arguments import Names, listed
 from loquela.workflows.known import check_tables, known_people
 from loquela.workflows.measuring import measured
-from loquela.workflows.result import output_folder
+from loquela.workflows.result import Result, output_folder
 from loquela.workflows.study_options import StudyOptions, settings_of
 
 
-@dataclass(frozen=True, repr=False)
-class Trained:
+@dataclass(kw_only=True, repr=False)
+class Trained(Result):
     """What `train` returns."""
 
+    score: float | None
+    """Unweighted average recall, or Pearson's r."""
     metrics: dict[str, Any]
     """The content of `metrics.json`."""
     predictions: pd.DataFrame
     """Each made by a model that never saw that participant."""
-    summary: list[str]
-    """The result in plain words, and then what a reader must know of it."""
-    problems: list[Problem]
-    folder: Path | None = None
-    backups: list[Path] = field(default_factory=list)
-
-    @property
-    def score(self) -> float | None:
-        """Unweighted average recall, or Pearson's r."""
-        found: float | None = self.metrics["score"]
-        return found
-
-    @property
-    def report(self) -> Path | None:
-        return self.folder and self.folder / "report.html"
 
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={self.metrics[name]!r}" for name in ("target", "score", "auc", "confounded"))
         return f"Trained({shown})"
 
-    def _repr_html_(self) -> str:
-        return "".join(f"<p>{html.escape(line)}</p>" for line in self.summary) + self.predictions.to_html(max_rows=10)
+    def _shown(self) -> tuple[pd.DataFrame, Plot]:
+        return self.predictions, scores_plot(self.metrics)
 
 
 def train(
@@ -119,13 +105,14 @@ def train(
         None if table is None else read_frame(table, wanted=[target]),
     )
     settings = settings_of(root, options, measures=measures)
-    check_tables(root, [*[target] * (frame is None), *listed(covariates)])
+    variables = check_tables(root)
+    columns = [variable_named(variables, name) for name in listed(covariates)]
+    target = variable_named(variables, target) if frame is None else frame.column(target)
     with measured(root, extras.with_sound(settings, kinds), progress, out=folder) as (plan, results, workers):
         people = known_people(results, root)
         answers = Answers.of_study(results, target) if frame is None else Answers.of_table(results, frame, target)
         if level and LEVELS.index(level) < LEVELS.index(answers.level):
             raise UsageError(f"{answers.name} differs within a {level}.", f"Use --level {answers.level}.")
-        columns = [variable_named(results.variables, name) for name in listed(covariates)]
         if answers.name in columns or (
             {answers.name, *columns} >= {"age", "age_months"} and answers.name.startswith("age")
         ):
@@ -146,18 +133,23 @@ def train(
     problems = list(dict.fromkeys([*results.problems, *unheard, *results.unidentified, *problems]))
     about = card.metrics_of(training, _ceiling(task, answers))
     predictions = prediction_table(rows, task.kept, training.scores[HEADLINE].predicted, task.outcome, task.folds)
-    summary = card.summary(training, about)
-    if folder is None:
-        return Trained(about, predictions, summary, problems)
-    made = _model(training, plan, columns, kinds)
-    with OutputFolder(folder) as written:
-        for name, data in made.files().items():
-            written.write(name, data)
-        written.write("model_card.md", card.model_card(training, made.description, about).encode())
-        written.write("predictions.csv", write_frame(predictions))
-        written.write("metrics.json", msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n")
-        written.write("report.html", training_page(training, about, plan.title, problems).encode())
-    return Trained(about, predictions, summary, problems, folder, written.backups)
+    summary, *cautions = card.summary(training, about)
+    result = Trained(
+        summary=summary,
+        cautions=cautions,
+        problems=problems,
+        score=about["score"],
+        metrics=about,
+        predictions=predictions,
+    )
+    if folder:
+        made = _model(training, plan, columns, kinds)
+        files = made.files() | {
+            "model_card.md": card.model_card(training, made.description, about).encode(),
+            "metrics.json": msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n",
+        }
+        result._write(folder, training_page(training, about, plan.title, problems), {"predictions": predictions}, files)
+    return result
 
 
 def _ceiling(task: Task, answers: Answers) -> float | None:

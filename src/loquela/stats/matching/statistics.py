@@ -42,7 +42,8 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """For one that only compiled code calls. The code that would unpack Python's arguments is slow to compile."""
-    return cast(_Function, numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS))
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(_Function, numba.njit(function, forceinline=True, **options))
 
 
 _variance = inlined(anderson_darling_variance)
