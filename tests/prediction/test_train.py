@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from cohorts import recorded_groups, speech, story, table
+from msgspec.structs import replace
 from signals import wav
 
 import loquela
 from loquela.prediction.features import Rows
+from loquela.study.database import Choices, Database, Document, LabelType, Reading, Scheme, Tag
 
 STORED = Path(__file__).parents[1] / "stored"
 QUICK = {"measures": "language", "folds": 4}
@@ -225,3 +227,28 @@ def test_embeddings_can_be_added(study):
         ]["auc"]
         > 0.9
     )
+
+
+def test_sentence_embeddings_tell_what_is_talked_about(study, tmp_path):
+    files = stories(size=4)
+    files |= {f"P{n}.cha": files[f"P{n}.cha"].replace("sits", "dies") for n in range(1, 8, 2)}
+    trained = loquela.train(study(files), target="group", extra="sentence_embedding", out=tmp_path / "model", **QUICK)
+    assert trained.metrics["families"]["sentence_embedding"]["auc"] == 1
+    found = loquela.predict(tmp_path / "model", elsewhere(tmp_path, {"new.cha": files["P1.cha"]}))
+    assert found["prediction"].tolist() == ["DLD"] and found["outside"].isna().all()
+
+
+def test_annotators_labels_are_features_only_on_request(study, tmp_path):
+    root = study(stories(size=4))
+    with Database(root) as database:
+        database.enter("scheme", (), Scheme((LabelType("echo", "Echo", "utterance", number=1),)), author="R1")
+        for n in range(8):
+            document = Document.of(loquela.read_transcript(root / f"P{n}.cha"), Choices())
+            tags = [(Tag("echo"),) * (place < n % 3 + 8 * (n % 2)) for place in range(15)]
+            lines = [replace(a, readings=(Reading("R1", 1, b),)) for a, b in zip(document.lines, tags, strict=True)]
+            database.commit(f"P{n}", replace(document, lines=tuple(lines)), after=None, author="R1", summary="Read")
+    assert "labels" not in loquela.train(root, target="group", **QUICK).metrics["families"]
+    trained = loquela.train(root, target="group", extra="labels", out=tmp_path / "model", **QUICK)
+    assert trained.metrics["families"]["labels"]["auc"] == 1
+    assert "label_echo_pct" in json.loads((tmp_path / "model/model.json").read_text())["features"]
+    assert loquela.predict(tmp_path / "model", root)["prediction"].tolist() == ["TD", "DLD"] * 4

@@ -130,7 +130,7 @@ def train(
         raise UsageError(f"The model {model} takes up to {learner.most_rows:,} rows.", "Use the default one.")
     task = replace(task, by_age=not ignore_age)
     training = train_model(task, learner, heard, use_tainted=use_tainted, progress=plan.progress)
-    problems = list(dict.fromkeys([*results.problems, *unheard, *results.unidentified, *problems]))
+    problems = list(dict.fromkeys([*problems, *results.problems, *unheard, *results.unidentified]))
     about = card.metrics_of(training, _ceiling(task, answers))
     predictions = prediction_table(rows, task.kept, training.scores[HEADLINE].predicted, task.outcome, task.folds)
     summary, *cautions = card.summary(training, about)
