@@ -15,7 +15,7 @@ from loquela.study.hearing import Heard
 FORMAT, HUM, BACKGROUND, BANDWIDTH, GRAIN, NOISE, ROOM = "format hum background bandwidth texture noise room".split()
 TITLES = {
     FORMAT: "the file format (codec, sampling rate or channels)",
-    HUM: "hum and other steady tones",
+    HUM: "hum (steady tones)",
     BACKGROUND: "the sound of the pauses",
     BANDWIDTH: "the bandwidth",
     GRAIN: "the texture of the pauses (compression or echo)",

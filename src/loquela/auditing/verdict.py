@@ -69,7 +69,7 @@ def judge(units: Sequence[Unit], *columns: str) -> Verdict:
     """`units` has at least two labels, which come from these columns."""
     column = ",".join(columns)
     heard = [unit for unit in units if unit.heard]
-    sizes, audible = Counter(map(group_of, units)), Counter(map(group_of, heard))
+    sizes, audible = Counter(sorted(map(group_of, units))), Counter(map(group_of, heard))
     chance = 0.0 if is_numeric(units) else 1 / len(sizes)
     found = _separate(covariate_probes(units, besides=columns), units)
     details = {AGE: _ages(units)} | {name: _shares(units, own) for name, own in categories(units, besides=columns)}
@@ -105,7 +105,7 @@ def _separate(found: dict[str, Probe], units: Sequence[Unit]) -> dict[str, Separ
 
 def _words(findings: Sequence[Finding], subject: str, audible: int, paused: int) -> tuple[str, str]:
     if causes := [finding.title for finding in sorted(findings, key=lambda f: (f.p, -f.score)) if finding.differs]:
-        listed = " and ".join([", ".join(causes[:-1]), causes[-1]] if causes[1:] else causes)
+        listed = " and by ".join([", ".join(causes[:-1]), causes[-1]] if causes[1:] else causes)
         return CONFOUNDED, (
             f"The recording conditions alone tell {subject} apart, by {listed}. "
             "A difference in measures of the sound may come from the room or the equipment rather than the speakers."
@@ -154,7 +154,7 @@ def _detail(name: str, found: Separation, units: Sequence[Unit]) -> str:
     if name == probes.HUM and found.p <= ALPHA:
         comb = found.strongest - len(tones)
         return (
-            f"most of all near {tones[found.strongest]:.0f} Hz"
+            f"most of all near {round(tones[found.strongest], -1):.0f} Hz"
             if comb < 0
             else f"at multiples of {probes.MAINS_HZ[comb // 3]} Hz"
         )

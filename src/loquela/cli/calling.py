@@ -1,7 +1,7 @@
 """From a command to the function of its name, whose keywords are its options, and from the result to the screen."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -15,6 +15,8 @@ from loquela.cli.app import (
     NoTranscribeOption,
     SchedulerOption,
 )
+from loquela.problems import Problem
+from loquela.report.briefly import briefly
 
 if TYPE_CHECKING:
     from loquela.workflows.result import Result
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Command = Callable[..., None]
 
-PROBLEMS_SHOWN, _LONGEST_PROBLEM = 10, 320
+_PROBLEMS_SHOWN, _LONGEST_PROBLEM = 10, 320
 _OF_A_STUDY = {
     "language": (LanguageOption, None),
     "convention": (ConventionOption, None),
@@ -65,13 +67,17 @@ def call(function: Callable[..., T], given: dict[str, Any]) -> T:
         return function(**keywords, progress=progress)
 
 
+def show_problems(problems: Sequence[Problem]) -> None:
+    texts = list(map(str, briefly(problems)))
+    shown = [text if len(text) <= _LONGEST_PROBLEM else f"{text[:_LONGEST_PROBLEM]}…" for text in texts]
+    printing.show_problems(shown[:_PROBLEMS_SHOWN], len(shown))
+
+
 def show(result: "Result", *more: str, open: bool = False) -> None:
     """`more` stands between the summary and the cautions."""
     for line in (result.summary, *more, *result.cautions):
         print(printing.printable(line))
-    texts = [str(problem) for problem in result.problems[:PROBLEMS_SHOWN]]
-    shown = [text if len(text) <= _LONGEST_PROBLEM else f"{text[:_LONGEST_PROBLEM]}…" for text in texts]
-    printing.show_problems(shown, len(result.problems))
+    show_problems(result.problems)
     printing.show_backups(result.backups)
     if result.report:
         printing.show_report(result.report, open=open)

@@ -14,8 +14,8 @@ from loquela.cli.app import (
     StudyArgument,
     app,
 )
-from loquela.cli.calling import PROBLEMS_SHOWN, call, show, study_options
-from loquela.problems import counted
+from loquela.cli.calling import call, show, show_problems, study_options
+from loquela.problems import Problem, counted
 
 
 @app.command()
@@ -81,7 +81,7 @@ def predict(
     if len(notes := table["outside"].dropna()):
         print(f"{counted(len(notes), 'row')} lie outside what the model saw; see the column outside. Most often:")
         print(f"  {printing.printable(notes.mode().iloc[0])}")
-    printing.show_problems(table.attrs["problems"][:PROBLEMS_SHOWN], len(table.attrs["problems"]))
+    show_problems([Problem(**problem) for problem in table.attrs["problems"]])
     printing.show_backups(table.attrs["backups"])
 
 

@@ -68,17 +68,10 @@ def methods(tests: pd.DataFrame, sizes: pd.DataFrame, prefer: Sequence[str], *, 
     )
 
 
-def page(result: Mapping[str, Any], *, values: pd.DataFrame, figure: Plot, name: str, hashes: Sequence[str]) -> str:
+def page(result: Mapping[str, Any], *, values: pd.DataFrame, figure: Plot, name: str) -> str:
     """`result` holds the fields of a `Match`, and `values` the variables of those who could be matched."""
     tables = {key: result[key].to_dict("records") for key in ("sizes", "balance", "differences", "dropped")}
     names = {kind.name: text for kind, text in NAMES.items()}
     people = values.astype(object).where(values.notna(), None).to_dict("index")
-    context = {
-        "figure": figure,
-        "name": name,
-        "hashes": hashes,
-        "tests": names,
-        "people": people,
-        "variables": list(values),
-    }
+    context = {"figure": figure, "name": name, "tests": names, "people": people, "variables": list(values)}
     return render("match.html", **{**result, **tables, **context})

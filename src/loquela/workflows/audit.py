@@ -16,6 +16,7 @@ from loquela.auditing.verdict import Finding, Verdict, judge
 from loquela.formats.cells import meaning, usual_spellings
 from loquela.problems import LoquelaError
 from loquela.report.audit import audit_page, reached_measures
+from loquela.report.briefly import briefly
 from loquela.study.plan import Plan
 from loquela.study.results import Results, SampleResult
 from loquela.study.variables import variable_named
@@ -93,7 +94,7 @@ def audit(
         verdict=verdict,
     )
     if folder:
-        page = audit_page(verdict, units, plan.title, result.problems)
+        page = audit_page(verdict, units, plan.title, briefly(result.problems))
         result._write(folder, page, {}, {"audit.json": audit_json(verdict)})
     return result
 

@@ -1,13 +1,11 @@
 """What `match` returns and writes."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from loquela.files import keep_copy, write_atomically
 from loquela.formats.frames import TableSource, write_frame
 from loquela.problems import Problem, counted
 from loquela.report import matching as page
@@ -15,6 +13,7 @@ from loquela.report.plot import Plot
 from loquela.stats import balance
 from loquela.stats.arrays import Mask
 from loquela.stats.matching.problem import Matching
+from loquela.study.outputs import OutputFolder
 from loquela.workflows.arguments import some
 from loquela.workflows.people import People
 from loquela.workflows.result import Result
@@ -142,31 +141,18 @@ def _cautions(sizes: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
 
 
 def _write(result: Match, people: People, out: Path) -> None:
-    """The folder is the user's, so it gets no manifest: the report lists the hashes of what was written with it."""
-    files = {}
+    """The folder is the user's, and may be their study, so these files have a manifest of their own."""
+    tables = {}
     for place, rows in enumerate(result.solutions, 1):
         named = [name for name in rows.index.names if name is not None and name not in rows.columns]
-        files[out.with_suffix(f".{place}.csv") if place > 1 else out] = write_frame(
-            rows.reset_index(named or None, drop=not named)
-        )
+        tables[f"{out.stem}.{place}.csv" if place > 1 else out.name] = rows.reset_index(named or None, drop=not named)
+    tables |= {f"{out.stem}.{name}.csv": getattr(result, name) for name in ("balance", "differences", "dropped")}
     figure = page.figure(result.differences)
-    for name, table in (("balance", result.balance), ("differences", result.differences), ("dropped", result.dropped)):
-        files[out.with_suffix(f".{name}.csv")] = write_frame(table)
-    files[out.with_suffix(".balance.svg")] = figure.svg().encode()
-    result.report = out.with_suffix(".balance.html")
-    earlier = result.report.read_text("utf-8", "replace") if result.report.is_file() else ""
-
-    def is_ours(path: Path) -> bool:
-        return hashlib.sha256(path.read_bytes()).hexdigest() in earlier
-
-    for path, data in files.items():
-        if path.is_file() and path.read_bytes() != data and not is_ours(path):
-            result.backups.append(keep_copy(path))
-        write_atomically(path, data)
-    place = len(result.solutions) + 1
-    while (stale := out.with_suffix(f".{place}.csv")).is_file() and is_ours(stale):
-        stale.unlink()
-        place += 1
-    hashes = [hashlib.sha256(data).hexdigest() for data in files.values()]
-    html = page.page(vars(result), values=people.data, figure=figure, name=out.name, hashes=hashes)
-    write_atomically(result.report, html.encode())
+    html = page.page(vars(result), values=people.data, figure=figure, name=out.name)
+    with OutputFolder(out.parent, manifest=f".{out.stem}.loquela.json") as folder:
+        for name, table in tables.items():
+            folder.write(name, write_frame(table))
+        folder.write(f"{out.stem}.balance.svg", figure.svg().encode())
+        result.report = folder.write(f"{out.stem}.balance.html", html.encode())
+        folder.finish("", replaces=["*.csv"])
+    result.backups = folder.backups

@@ -6,7 +6,7 @@ from typing import Unpack
 
 import numpy as np
 import pandas as pd
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from loquela.files import replace_file
 from loquela.formats.frames import write_frame
@@ -95,7 +95,7 @@ def predict(
         remedy = "`loquela analyze` lists why. Drafts are used only with --allow-drafts."
         raise LoquelaError("No recording has the measures that the model needs.", remedy, file=root)
     table = prediction_table(rows, np.arange(len(rows.rows)), predicted, about, notes=notes)
-    table.attrs["problems"] = [str(problem) for problem in results.problems]
+    table.attrs["problems"] = list(map(asdict, results.problems))  # plain values, which pandas can store
     table.attrs["backups"] = replace_file(file, write_frame(table)) if file else []
     return table
 

@@ -108,11 +108,10 @@ def written(scoring: Scoring, tables: dict[str, pd.DataFrame], out: Path | None,
 
 def _summary(tables: dict[str, pd.DataFrame]) -> str:
     items, raters = tables["items"], tables["raters"].drop_duplicates("rater")
-    left_out = int(raters["excluded"].sum())
+    left_out, rating = int(raters["excluded"].sum()), tables["raters"].query("ratings > 0")["rater"].nunique()
     lines = [
         f"Scored {counted(items['item'].nunique(), 'item')} from {counted(int(items['ratings'].sum()), 'rating')}"
-        f" by {counted(len(raters) - left_out, 'rater')}"
-        + (f"; {left_out:,} more failed the screening." if left_out else ".")
+        f" by {counted(rating, 'rater')}" + (f"; {left_out:,} more failed the screening." if left_out else ".")
     ]
     for row in tables["reliability"].query("statistic == 'ICC2k'").head(_QUESTIONS_TOLD).to_dict("records"):
         name = f" for {row['question']}" if "question" in row else ""

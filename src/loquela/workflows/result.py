@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from loquela.formats.frames import write_frame
 from loquela.formats.tidy import write_csv
 from loquela.problems import Problem, UsageError
+from loquela.report.briefly import briefly
 from loquela.report.html import number, render
 from loquela.report.plot import Plot
 from loquela.study.outputs import OutputFolder
@@ -46,7 +47,8 @@ class Result:
     def _repr_html_(self) -> str:
         table, figure = self._shown()
         cells = table.to_html(max_rows=ROWS_SHOWN, index=False, float_format=number, na_rep="–", border=0)
-        return str(render("notebook.html", **vars(self) | {"table": Markup(cells)}, figure=figure, names=self._names()))
+        context = vars(self) | {"table": Markup(cells), "problems": briefly(self.problems)}
+        return str(render("notebook.html", **context, figure=figure, names=self._names()))
 
     def _write(
         self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], files: Mapping[str, bytes]

@@ -22,6 +22,7 @@ from loquela.prediction.tables import prediction_table
 from loquela.prediction.targets import KINDS, Answers, covariate_features
 from loquela.prediction.training import HEADLINE, Training, train_model
 from loquela.problems import UsageError, choose
+from loquela.report.briefly import briefly
 from loquela.report.plot import Plot
 from loquela.report.training import scores_plot, training_page
 from loquela.study.plan import Plan
@@ -148,7 +149,9 @@ def train(
             "model_card.md": card.model_card(training, made.description, about).encode(),
             "metrics.json": msgspec.json.format(msgspec.json.encode(about), indent=2) + b"\n",
         }
-        result._write(folder, training_page(training, about, plan.title, problems), {"predictions": predictions}, files)
+        result._write(
+            folder, training_page(training, about, plan.title, briefly(problems)), {"predictions": predictions}, files
+        )
     return result
 
 
