@@ -114,7 +114,9 @@ def _place(
         if not wanted:
             continue
         values = measure_again("Placing on the norms", occasions, under, workers)
-        for one, measured, noise in zip(placed, values, with_errors(occasions, under, workers), strict=True):
+        leading = tuple(p.name for p in under.parts if any(m.headline and m.grows == grows for m in p.measures))
+        noises = with_errors(occasions, replace(under, part_names=leading), workers) if leading else values
+        for one, measured, noise in zip(placed, values, noises, strict=True):
             age = one.occasion.age_months or 0
             for part, measure in wanted:
                 draft = _DRAFT if part.word_based and is_unchecked(one.occasion.status) and not allow_drafts else None
