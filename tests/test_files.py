@@ -1,7 +1,9 @@
+import os
+
 import pytest
 
 from loquela import LoquelaError
-from loquela.files import MAX_TEXT_BYTES, read_text, write_atomically
+from loquela.files import MAX_TEXT_BYTES, read_text, replace_file, write_atomically
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -36,3 +38,11 @@ def test_a_failed_write_leaves_nothing_behind(tmp_path):
     with pytest.raises(LoquelaError, match="cannot be written"):
         write_atomically(tmp_path / "taken", b"new")
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it uses POSIX permissions")
+def test_a_private_file_stays_private_and_so_does_its_copy(tmp_path):
+    (tmp_path / "a").write_bytes(b"old")
+    (tmp_path / "a").chmod(0o600)
+    files = [tmp_path / "a", *replace_file(tmp_path / "a", b"new")]
+    assert [(file.read_bytes(), file.stat().st_mode & 0o777) for file in files] == [(b"new", 0o600), (b"old", 0o600)]

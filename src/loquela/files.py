@@ -4,6 +4,7 @@ import os
 import re
 import secrets
 import unicodedata
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 # CHAT's time bullets and underlining are control characters, which chardet takes for a sign of binary data.
 _CHAT_CONTROLS = bytes.maketrans(b"\x01\x02\x15", b"   ")
 _INVISIBLE = "\0\x1a\xad\u200b\u200e\u200f\u2060\ufeff"
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
@@ -56,13 +58,25 @@ def as_seen(text: str) -> str:
     return unicodedata.normalize("NFC", _COLOUR.sub("", text).replace("\xa0", " "))
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Write so that a reader, or a crash, finds either the old file or the new one."""
+def spelt(name: str | Path) -> str:
+    """A file's name `as_seen`. A byte that is not UTF-8, as an old zip archive leaves them, is written as `%F6`."""
+    text = os.fsencode(name).decode(errors="surrogateescape")
+    return as_seen(text if text.isascii() else _STRAY_BYTE.sub(lambda byte: f"%{ord(byte[0]) & 255:02X}", text))
+
+
+def write_atomically(path: Path, data: bytes, *, like: Path | None = None) -> None:
+    """Write so that a reader, or a crash, finds either the old file or the new one.
+
+    It gets the permissions of the old one, or of the file that it is `like`.
+    """
     partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(data)
+            with partial.open("wb") as file:
+                with suppress(OSError):
+                    partial.chmod((like or path).stat().st_mode & 0o777 | 0o200)
+                file.write(data)
             partial.replace(path)
         except BaseException:
             partial.unlink(missing_ok=True)
@@ -76,7 +90,9 @@ def keep_copy(path: Path) -> Path:
     """Copy a file that is about to be replaced to `NAME.bak`, `NAME.2.bak` and so on."""
     names = (path.with_name(f"{path.name}{f'.{n}' if n > 1 else ''}.bak") for n in count(1))
     copy = next(name for name in names if not name.exists())
-    write_atomically(copy, path.read_bytes())
+    write_atomically(copy, path.read_bytes(), like=path)
+    with copy.open("r+b") as file:
+        os.fsync(file.fileno())  # or a power cut could lose the copy and keep the replacement
     return copy
 
 

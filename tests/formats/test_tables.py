@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from loquela import LoquelaError
 from loquela.formats.dates import Calendar
+from loquela.formats.headings import column_name, is_private
 from loquela.formats.tables import read_table
 from loquela.formats.tidy import read_csv, write_csv
-from loquela.study.roster import column_name
 
 CLEAN = [{"participant": "007", "age": "6;3", "iq": "101.5"}, {"participant": "7", "age": "", "iq": "1200"}]
 
@@ -161,3 +161,16 @@ def test_our_tables_hold_no_formulas():
 @given(st.text('=+-@,;"\n 07aNA한', min_size=1))
 def test_text_comes_back_as_it_was(text):
     assert read_csv(write_csv(["id", "n"], [[text, 1]]), text_columns=["id"])["id"].tolist() == [text]
+
+
+def test_columns_that_identify_a_person():
+    private = "Child's name|ChildFirstName|Name (child)|Name des Kindes|Nom de l'enfant|아동 이름|아동명|Name, Vorname"
+    private += "|Date of Birth (dd/mm/yyyy)|D.O.B.|Geb.-Datum|Child date of birth|Parent email|Mother's phone|Telefon"
+    assert [heading for heading in private.split("|") if not is_private(heading)] == []
+    public = "task name|Naming|picture_name|phones correct|birth weight|birth_order|site|child|parent education|진단명"
+    assert [heading for heading in public.split("|") if is_private(heading)] == []
+
+
+def test_a_hint_on_how_to_fill_a_column_in_is_not_part_of_its_name():
+    headings = ("DOB (DD/MM/YYYY)", "Datum TT.MM.JJJJ", "Sex (M/F)", "Age (m)", "Age (y;m)")
+    assert [*map(column_name, headings)] == ["birth_date", "date", "sex", "age_months", "age"]

@@ -12,6 +12,7 @@ from loquela.audio.bandwidth import bandwidth_of
 from loquela.audio.clipping import clipped_frames
 from loquela.audio.containers import COPY_AGAIN, Header
 from loquela.audio.sound import RATE, Floats
+from loquela.files import spelt
 from loquela.problems import LoquelaError, Problem, counted
 
 MAX_HOURS = 48
@@ -156,7 +157,7 @@ class Media:
             self._note("Part of the file is damaged or cut off; the rest was read.")
 
     def _note(self, cause: str, remedy: str = COPY_AGAIN) -> None:
-        self.problems.append(Problem(str(self.path), None, cause, remedy))
+        self.problems.append(Problem(spelt(self.path), None, cause, remedy))
 
     def _error(self, cause: str, remedy: str) -> LoquelaError:
         return LoquelaError(cause, remedy, file=self.path)

@@ -13,7 +13,6 @@ from loquela.formats.chat.conformance import check_media_name
 from loquela.formats.chat.reader import is_chat, media_of_chat, read_chat
 from loquela.formats.chat.writer import write_chat
 from loquela.formats.elan import is_elan_export, media_of_elan, read_elan, read_elan_export, write_elan
-from loquela.formats.limits import MAX_UTTERANCE_TOKENS as MAX_UTTERANCE_TOKENS
 from loquela.formats.rttm import write_rttm
 from loquela.formats.salt.entry import AffixRule
 from loquela.formats.salt.file import is_salt, read_salt, write_salt

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from loquela.files import as_seen
+from loquela.files import spelt
 from loquela.formats.registry import READABLE, format_name
 from loquela.formats.tables import TABLE_FORMATS
 from loquela.problems import LoquelaError, Problem
@@ -85,7 +85,7 @@ def find_files(root: Path) -> Contents:
             raise LoquelaError(f"The folder holds over {MAX_FILES:,} files.", "Name the study's own folder.", file=root)
         below = []
         for entry in filter(_visible, entries):
-            path, typed = folder / entry.name, name / as_seen(entry.name.encode(errors="backslashreplace").decode())
+            path, typed = folder / entry.name, name / spelt(entry.name)
             if (kind := _kind(entry)) == stat.S_IFREG:
                 _sort(File(typed, path), contents)
             elif kind != stat.S_IFDIR:  # a pipe or device might never end

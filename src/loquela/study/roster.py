@@ -9,59 +9,21 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from loquela.formats.dates import Calendar
+from loquela.formats.headings import column_name, is_private
 from loquela.formats.tables import Row, read_table
 from loquela.problems import LoquelaError, Problem
 
 if TYPE_CHECKING:
     from loquela.study.discovery import File
 
-_SYNONYMS = {
-    "participant": "participants participant_id participantid id subject subject_id subjectid child child_id patient"
-    " patient_id teilnehmer proband sujet 참가자 참여자 대상자",
-    "file": "files filename file_name path recording audio media datei fichier 파일",
-    "group": "gruppe groupe 집단 그룹",
-    "sex": "gender geschlecht sexe 성별",
-    "language": "sprache langue 언어",
-    "age": "age_years age_in_years age_yrs age_y age_y_m age_years_months alter alter_jahre âge âge_ans 나이 연령",
-    "age_months": "age_in_months age_mo age_mos age_m agemonths alter_monate alter_in_monaten âge_mois"
-    " âge_en_mois 월령",
-    "birth_date": "birthdate date_of_birth dob birthday birth born geburtsdatum geburtstag date_de_naissance 생년월일",
-    "date": "recording_date date_of_recording test_date session_date visit_date doe datum"
-    " aufnahmedatum 날짜 녹음일 검사일",
-    "text": "prompt",
-    "transcript": "",
-    "speaker": "",
-    "visit": "",
-    "offset_s": "",
-    "activity": "",
-}
-_NAMES = {synonym: name for name, synonyms in _SYNONYMS.items() for synonym in (name, *synonyms.split())}
 _VERBATIM = ("participant", "text", "transcript", "speaker")
-_PRIVATE = re.compile(
-    r"(?:(?:first|last|full|given|family|sur|middle|nick|fore|vor|nach|child|patient|participant|subject|client|parent"
-    r"|mother|father|guardian|caregiver)(?:_?s)?_?)?names?(?:_of_\w+)?|(?:pré|pre)?nom(?:_de_famille)?|initials|이름|성명"
-    r"|e_?mail(?:_address)?|(?:tele)?phone(?:_number)?|address|adresse|birth_date|\w+_(?:dob|birth_?date)|dob_\w+"
-)
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SEPARATOR = re.compile(r"[\s_.-]")
-
-
-def _key(heading: str) -> str:
-    return re.sub(r"[\W_]+", "_", heading.casefold()).strip("_")
-
-
-def column_name(heading: str) -> str:
-    """Our name for a heading that we know in any spelling; any other stays as it is."""
-    return _NAMES.get(_key(heading), " ".join(heading.split()))
 
 
 def _recordings_column_name(heading: str) -> str:
     """Beside a file, "id" is as likely to be the recording's as the participant's."""
-    return heading.strip() if _key(heading) == "id" else column_name(heading)
-
-
-def is_private(column: str) -> bool:
-    """Whether a column holds names, birth dates or contact details, which no result may carry."""
-    return bool(_PRIVATE.fullmatch(column_name(column).casefold()) or _PRIVATE.fullmatch(_key(column)))
+    return heading.strip() if heading.strip(" .#").casefold() == "id" else column_name(heading)
 
 
 @dataclass
@@ -100,14 +62,9 @@ class Roster:
             cause = f"These columns are left out of the results, for privacy: {', '.join(private)}."
             self.problems.append(Problem(name, None, cause, "Rename any that identifies nobody."))
         for row in table.rows:
-            if (
-                re.search(r"\b(?:19|20)\d\d\b", age := row.cells.get("age", ""))
-                and not age.replace(".", "", 1).isdigit()
-            ):
-                row.cells |= {
-                    "age": "",
-                    "birth_date": row.cells.get("birth_date") or age,
-                }  # a birth date in place of an age
+            age = row.cells.get("age", "")
+            if _YEAR.search(age) and not age.replace(".", "", 1).isdigit():  # a birth date in place of an age
+                row.cells |= {"age": "", "birth_date": row.cells.get("birth_date") or age}
         dates = [row.cells.get(column, "") for row in table.rows for column in ("date", "birth_date")]
         return Sheet(name, table.columns, [row for row in table.rows if row.cells[key]], Calendar(dates))
 

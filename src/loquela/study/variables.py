@@ -7,16 +7,18 @@ from statistics import fmean
 
 from loquela.formats.cells import meaning, usual_spellings
 from loquela.formats.dates import Calendar, months_between
+from loquela.formats.headings import column_name, is_private
 from loquela.formats.tables import Row, first_filled
 from loquela.formats.tidy import NUMBER
 from loquela.problems import Problem, choose
 from loquela.study.results import Target, Variables
-from loquela.study.roster import Roster, Sheet, column_name, is_private
+from loquela.study.roster import Roster, Sheet
 from loquela.transcript import Role, Speaker, parse_age
 
 _ALWAYS = ("group", "age_months", "sex", "language")
 _INSTRUCTIONS = ("participant", "file", "text", "transcript", "speaker", "offset_s", "source_text", "content_units")
 _OLDEST_CHILD_MONTHS = 12 * 22
+_AGES_APART_MONTHS = 12
 
 
 def variable_named(variables: Sequence[str], name: str, *, what: str = "column") -> str:
@@ -66,6 +68,9 @@ class Describer:
             elif stated is None and (speaker is None or speaker.age_months is None):
                 cause = "There is a birth date, but no date of recording from which to work out the age."
                 self._note(*sources[-1], cause, "Add a date column.")
+        if stated is not None and speaker and abs((speaker.age_months or stated) - stated) > _AGES_APART_MONTHS:
+            cause = "A transcript gives this participant an age over a year from the table's, which was used."
+            self._note(*sources[-1], cause, "For several visits, leave the age empty or give it in recordings.csv.")
         return stated
 
     def _stated_age(self, sources: list[tuple[Sheet, Row]], speaker: Speaker | None) -> float | None:

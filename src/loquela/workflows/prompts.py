@@ -10,6 +10,7 @@ from msgspec import Struct
 from loquela.audio.recorded import Recorded
 from loquela.files import read_text, replace_file
 from loquela.formats.frames import write_frame
+from loquela.formats.headings import column_name
 from loquela.formats.limits import check_count
 from loquela.formats.prefixes import without_list_marks
 from loquela.formats.prose import read_prose
@@ -23,7 +24,6 @@ from loquela.recognition.alignment.wording import wording
 from loquela.study.cache import Cache, CachedMemory
 from loquela.study.inputs import Source
 from loquela.study.plan import Plan
-from loquela.study.roster import column_name
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
 from loquela.study.workers import Progress, Workers, unheard
