@@ -1,6 +1,7 @@
 """The command, as a process of its own, when the computer lets it down."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -85,3 +86,48 @@ def test_a_fault_of_ours_is_one_line(monkeypatch):
     monkeypatch.delenv("LOQUELA_DEBUG", raising=False)
     with pytest.raises(SystemExit, match=r"^Error: Loquela failed \(KeyError in test_mishaps.py:\d+\)"):
         loquela.cli.main()
+
+
+@posix
+def test_workers_do_not_outlive_a_run_that_is_killed(tmp_path):
+    script = """if True:
+        import time
+        from loquela.study.workers import Workers, unheard
+
+        class Endless:
+            cost_s = 100
+            cached = lambda self: None
+            run = lambda self, advance: (print("working", flush=True), time.sleep(100))
+
+        with Workers(2, unheard) as workers:
+            workers.run("", [Endless(), Endless()])
+    """
+    process = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert process.stdout.readline().startswith(b"working")
+    process.kill()
+    process.communicate(timeout=60)  # the pipe closes when the last process that holds it has ended
+
+
+TALK = {"P1.txt": "Child: the dog ran.\nMother: yes."}
+QUICK = {"measures": "interaction", "jobs": 1}
+
+
+@pytest.mark.parametrize("damage", ["cut off", "garbage", "folders", ".loquela", ".loquela/cache"])
+def test_a_damaged_cache_costs_only_time(study, tmp_path, damage):
+    root = study(TALK)
+    before = tables(loquela.analyze(root, out=tmp_path / "before", **QUICK).folder)
+    for entry in (root / ".loquela/cache").iterdir():
+        data = entry.read_bytes()
+        entry.unlink()
+        entry.mkdir() if damage == "folders" else entry.write_bytes(data[:-1] if damage == "cut off" else data[::-1])
+    if damage.startswith("."):
+        shutil.rmtree(root / damage)
+        (root / damage).write_text("a file where a folder should be")
+    assert tables(loquela.analyze(root, **QUICK).folder) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow only Unicode names")
+def test_names_that_an_old_archive_left_in_another_encoding(study):
+    odd = os.fsdecode("한 Köln".encode("cp949", "ignore"))
+    root = study({f"{odd}/{odd}.txt": TALK["P1.txt"]}) / odd
+    assert loquela.analyze(root, **QUICK).by_recording.recording.tolist() == ["%C7%D1 Kln"]

@@ -9,6 +9,7 @@ from itertools import accumulate
 
 from msgspec.structs import replace
 
+from loquela.formats.headings import is_private
 from loquela.language import Language
 from loquela.language.names import likely_names, naming_tokens
 from loquela.measures.own_speech import FILTERS
@@ -19,7 +20,6 @@ from loquela.study.current import current_transcript
 from loquela.study.pipeline import run
 from loquela.study.plan import Plan
 from loquela.study.results import SampleResult, Variables
-from loquela.study.roster import is_private
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
 from loquela.study.transcripts import interpret, language_of, one_voice

@@ -1,6 +1,9 @@
 """Finished work, kept under a key that hashes everything it was computed from. Always safe to delete."""
 
 import hashlib
+import os
+import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -21,6 +24,7 @@ T = TypeVar("T")
 FOLDER_NAME = ".loquela"
 _SOURCES = (".py", ".html", ".css", ".npz", ".toml", ".txt")
 _HASH_WHOLE_BELOW = 2**20
+_ABANDONED_S = 600
 
 
 def digest(*parts: object) -> str:
@@ -71,9 +75,11 @@ class Cache(msgspec.Struct, frozen=True):
 
     @classmethod
     def of(cls, study: Path) -> Self:
-        inside = study / FOLDER_NAME
-        if is_writable(inside if inside.is_dir() else study):
-            return cls(inside / "cache")
+        """In the study, unless that is read-only or something else has the folder's name."""
+        inside = study / FOLDER_NAME / "cache"
+        nearest = next((path for path in (inside, inside.parent) if os.path.lexists(path)), study)
+        if nearest.is_dir() and is_writable(nearest):
+            return cls(inside)
         return cls(user_cache_path("loquela") / "studies" / digest(study.resolve()))
 
     @staticmethod
@@ -90,6 +96,8 @@ class Cache(msgspec.Struct, frozen=True):
 
     def put(self, name: str, value: object) -> None:
         data = pack(value)
+        if (self.folder / name).is_dir():
+            shutil.rmtree(self.folder / name, ignore_errors=True)
         write_atomically(self.folder / name, zlib.crc32(data).to_bytes(4) + data)
 
     def drop(self, name: str) -> None:
@@ -97,11 +105,15 @@ class Cache(msgspec.Struct, frozen=True):
             (self.folder / name).unlink()
 
     def keep_only(self, owners: Iterable[str]) -> None:
-        """Forget what came from files that have since been changed or removed."""
+        """Forget what came from files that have since been changed or removed, and what a kill left half written."""
         kept = {owner[:16] for owner in owners}
-        for path in self.folder.glob("????????????????-*"):
+        for path in self.folder.glob("[0-9a-f]" * 16 + "-*"):
             if path.name[:16] not in kept:
                 self.drop(path.name)
+        with suppress(OSError):
+            for path in self.folder.glob(".*.partial"):
+                if time.time() - path.stat().st_mtime > _ABANDONED_S:
+                    self.drop(path.name)
 
 
 class CachedMemory(Memory):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from loquela.files import read_text
+from loquela.files import read_text, spelt
 from loquela.formats.tables import first_filled
 from loquela.language import Language, guess_language
 from loquela.measures.declaration import Missing
@@ -40,7 +40,7 @@ class Plan:
     ) -> None:
         self._drafts = drafts or {}
         self.study, self.settings, self.progress = study, settings, progress
-        self.title = settings.title or study.root.resolve().name
+        self.title = settings.title or spelt(study.root.resolve().name)
         self.store = Cache.of(study.root)
         self.problems = list(study.problems)
         self.sources = self._hash_inputs()

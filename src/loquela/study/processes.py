@@ -2,9 +2,13 @@
 
 import atexit
 import gc
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import contextmanager, nullcontext
 from multiprocessing.queues import SimpleQueue
 from typing import Any
 
@@ -23,11 +27,33 @@ _reports: "SimpleQueue[tuple[int, float]]"
 Numbered = list[tuple[int, Task[Any]]]
 
 
-def _start_worker(reports: "SimpleQueue[tuple[int, float]]") -> None:
+def _start_worker(reports: "SimpleQueue[tuple[int, float]]", parent: int) -> None:
     global _reports
     _reports = reports
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C, and stops us
     atexit.register(gc.freeze)  # the parent waits for our exit, which would look through every model's objects
+    if os.name == "posix":
+        threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+
+
+def _end_with(parent: int) -> None:
+    """A parent that is killed cannot stop its workers, which would hold their models for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _run_in_worker(index: int, task: Task[Any]) -> Any:
@@ -62,17 +88,21 @@ class Processes:
         self, waiting: Numbered, unfinished: Numbered, advance: Callable[[int, float], None]
     ) -> Iterator[tuple[int, Any]]:
         """Take tasks from the end of `waiting`. If a process dies, those that were under way go to `unfinished`."""
-        if not self._executor:
+        if starting := not self._executor:
             self._reports = loky.backend.get_context().SimpleQueue()
             self._executor = loky.ProcessPoolExecutor(
-                self._jobs, initializer=_start_worker, initargs=(self._reports,), env=_ONE_THREAD | _ROOM_FOR_MODELS
+                self._jobs,
+                initializer=_start_worker,
+                initargs=(self._reports, os.getpid()),
+                env=_ONE_THREAD | _ROOM_FOR_MODELS,
             )
         running: dict[Future[Any], tuple[int, Task[Any]]] = {}
         try:
             while waiting or running:
                 while waiting and len(running) < _AHEAD * self._jobs:
-                    future = self._executor.submit(_run_in_worker, *waiting[-1])
-                    running[future] = waiting.pop()
+                    with _deaf_to_interrupts() if starting else nullcontext():  # the first task starts the processes
+                        future = self._executor.submit(_run_in_worker, *waiting[-1])
+                    running[future], starting = waiting.pop(), False
                 for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
                     result = future.result()
                     yield running.pop(future)[0], result

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from loquela.formats.headings import is_private
 from loquela.formats.tidy import Cell, Tidy
 from loquela.problems import Problem
 from loquela.study.results import SampleResult
-from loquela.study.roster import is_private
 
 STARTER = "recordings_to_fill_in"
 

@@ -9,9 +9,9 @@ import pandas as pd
 
 from loquela.formats.columns import folded
 from loquela.formats.frames import Frame
+from loquela.formats.headings import column_name, is_private
 from loquela.problems import LoquelaError, Problem, UsageError, counted
 from loquela.stats.groups.protocol import in_order
-from loquela.study.roster import column_name, is_private
 from loquela.workflows.arguments import listed, some
 from loquela.workflows.roles import is_covariate
 

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from loquela.formats.columns import folded
 from loquela.formats.frames import Frame
+from loquela.formats.headings import column_name, is_private
 from loquela.problems import Problem, counted
-from loquela.study.roster import column_name, is_private
 
 if TYPE_CHECKING:
     from loquela.measures.declaration import Measure

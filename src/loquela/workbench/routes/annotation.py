@@ -12,12 +12,12 @@ from fastapi import APIRouter, Response
 from msgspec import Struct
 from msgspec.structs import replace
 
+from loquela.formats.headings import column_name, is_private
 from loquela.measures.families import PARTS
 from loquela.problems import LoquelaError
 from loquela.serving import decoded, json_response
 from loquela.study.database import Details, LabelType, Scale, Scheme
 from loquela.study.database.entries import SCHEME, SCORE
-from loquela.study.roster import column_name, is_private
 from loquela.workbench import agreement, linguist
 from loquela.workbench.bench import Bench, Unknown
 from loquela.workbench.desk import Conflict
