@@ -62,6 +62,12 @@ def test_a_small_study_or_one_without_pauses_is_not_cleared(study, tmp_path):
     assert (found.confounded, found.verdict.verdict) == (False, "too small")
 
 
+def test_of_a_very_large_study_some_of_each_group_are_heard(study, monkeypatch):
+    monkeypatch.setattr("loquela.auditing.verdict.MOST", 24)
+    found = loquela.audit(study(recorded_groups(size=15, second=lambda rng: wav(speech(rng, hum=0.002)))))
+    assert found.confounded and found.verdict.participants == {"a": 15, "b": 15}
+
+
 def test_many_recordings_of_few_people_prove_nothing(study):
     rng = np.random.default_rng(0)
     rows = [{"file": f"{n}.wav", "participant": n % 4, "group": "ab"[n % 2]} for n in range(40)]

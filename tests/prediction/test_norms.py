@@ -10,6 +10,7 @@ from scipy import stats
 
 import loquela
 from loquela.prediction.curves import fit_curve
+from loquela.prediction.norms import read_norms
 
 STORED = Path(__file__).parents[1] / "stored"
 NARRATIVE = ["@Types:\tcross, narrative, TD"]
@@ -159,3 +160,19 @@ def test_dates_that_cannot_be_read_order_nothing(analyze):
         "recordings.csv": "file,participant,date\na.cha,P,2024-03\nb.cha,P,2024-09",
     }
     assert analyze(files, measures="language").change is None
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda data: data[:-9], "damaged"),
+        (lambda data: data.replace(b'"residuals":[-', b'"residuals":[', 1), "damaged"),
+        (lambda data: data.replace(b'"middle":[', b'"middle":[],"was":[', 1), "damaged"),
+        (lambda data: b'{"a":' + b"[" * 10**5, "damaged"),
+        (lambda data: data.replace(b'"format":1', b'"format":2'), "Upgrade"),
+    ],
+)
+def test_damaged_or_newer_norms_are_refused(tmp_path, change, message):
+    (tmp_path / "norms.json").write_bytes(change((Path(__file__).parents[1] / "stored/norms-1.json").read_bytes()))
+    with pytest.raises(loquela.LoquelaError, match=message):
+        read_norms(tmp_path / "norms.json")

@@ -175,6 +175,10 @@ def test_a_model_of_format_1_still_predicts(study):
         ("model.weights", lambda data: data[:-5], "damaged"),
         ("model.json", lambda data: data.replace(b'"format": 1', b'"format": 99'), "Upgrade"),
         ("model.json", lambda _: b"{", "damaged"),
+        ("model.json", lambda _: b'{"a":' + b"[" * 10**5, "damaged"),
+        ("model.json", lambda data: data.replace(b'"word_tfidf",', b""), "damaged"),
+        ("model.json", lambda data: data.replace(b'"convention"', b'"counting"'), "damaged"),
+        ("model.json", lambda data: data + b" " * 2**24, "larger than 16 MB"),
     ],
 )
 def test_a_damaged_or_newer_model_is_refused(tmp_path, file, change, message):

@@ -140,6 +140,12 @@ def test_what_cannot_be_compared(change, options, message):
         compare(people().assign(**change), **options)
 
 
+def test_too_many_comparisons_are_refused_before_any_is_made():
+    table = pd.DataFrame(np.eye(60, 500)).add_prefix("m").assign(group=[f"g{n // 2}" for n in range(60)])
+    with pytest.raises(UsageError, match="217,500 comparisons"):
+        compare(table, participant="none")
+
+
 def test_our_own_tables(demo):
     utterances = compare(demo.folder / "by_utterance.csv", measures="words").tested_values.set_index("participant")
     own = demo.by_utterance.query("is_target").groupby("participant")["words"].mean()

@@ -20,6 +20,8 @@ ALPHA = 0.02
 _ALPHA_OF_COVARIATES = 0.05
 FEWEST = 10
 """With fewer participants in a group, even a plain difference of room is often missed."""
+MOST = 1000
+"""Time grows with the cube of the participants, and this many show any difference that matters."""
 CONFOUNDED, CLEAR, TOO_SMALL, NO_AUDIO = "confounded", "clear", "too small", "no audio"
 
 
@@ -68,10 +70,10 @@ def group_of(unit: Unit) -> str:
 def judge(units: Sequence[Unit], *columns: str) -> Verdict:
     """`units` has at least two labels, which come from these columns."""
     column = ",".join(columns)
-    heard = [unit for unit in units if unit.heard]
+    heard, some = _at_most([unit for unit in units if unit.heard]), _at_most(units)
     sizes, audible = Counter(sorted(map(group_of, units))), Counter(map(group_of, heard))
     chance = 0.0 if is_numeric(units) else 1 / len(sizes)
-    found = _separate(covariate_probes(units, besides=columns), units)
+    found = _separate(covariate_probes(some, besides=columns), some)
     details = {AGE: _ages(units)} | {name: _shares(units, own) for name, own in categories(units, besides=columns)}
     covariates = [
         Finding(name, name, s.p, s.score, s.p <= _ALPHA_OF_COVARIATES, details[name]) for name, s in found.items()
@@ -95,6 +97,17 @@ def judge(units: Sequence[Unit], *columns: str) -> Verdict:
     return Verdict(
         column, verdict == CONFOUNDED, verdict, summary, dict(sizes), chance, findings, covariates, gain, low
     )
+
+
+def _at_most(units: Sequence[Unit]) -> Sequence[Unit]:
+    """Of a very large study, participants drawn at random and equally from each group."""
+    if len(units) <= MOST:
+        return units
+    members: dict[str, list[str]] = {}
+    for index in np.random.default_rng(0).permutation(len(units)):
+        members.setdefault(group_of(units[index]), []).append(units[index].participant)
+    drawn = {participant for own in members.values() for participant in own[: MOST // len(members)]}
+    return [unit for unit in units if unit.participant in drawn]
 
 
 def _separate(found: dict[str, Probe], units: Sequence[Unit]) -> dict[str, Separation]:

@@ -117,17 +117,20 @@ def train_model(
 
 def _baselines(task: Task, heard: dict[str, Heard]) -> dict[str, Trial]:
     """Models that are given nothing of what was said, or how."""
-    units = []
-    for row in (task.rows.rows[index] for index in task.kept):
-        samples = task.rows.samples_of(row)
-        units.append(Unit("", "", samples, [heard[s.recording.id] for s in samples if s.recording.id in heard]))
+    rows = [task.rows.rows[index]._replace(utterance=None) for index in task.kept]
+    places = {row: place for place, row in enumerate(dict.fromkeys(rows))}  # utterances share their recording's
+    units = [
+        Unit("", "", samples, [heard[s.recording.id] for s in samples if s.recording.id in heard])
+        for samples in map(task.rows.samples_of, places)
+    ]
     matrices = {COVARIATES_ONLY: [p.features for p in covariate_probes(units, besides=[task.outcome.name]).values()]}
     if audible := [index for index, unit in enumerate(units) if unit.heard]:
         found = channel_probes([units[index].heard for index in audible])
         known = np.hstack([probe.features for probe in found.values() if not probe.agree])
         matrices[SILENCE_ONLY] = [np.full((len(units), known.shape[1]), np.nan)]
         matrices[SILENCE_ONLY][0][audible] = known
-    return {name: Trial(LEARNERS["ridge"], own=floats(np.hstack(own))) for name, own in matrices.items() if own}
+    at = [places[row] for row in rows]
+    return {name: Trial(LEARNERS["ridge"], own=floats(np.hstack(own))[at]) for name, own in matrices.items() if own}
 
 
 def _leans_on(features: Sequence[Feature], values: Floats, predicted: Floats) -> list[tuple[Feature, float]]:

@@ -1,5 +1,6 @@
 """Which groups `compare` sets against each other: merged groups, planned pairs, and those too small to test."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from loquela.stats.groups.protocol import Protocol, in_order
 from loquela.stats.groups.sample import Sample
 from loquela.workflows.arguments import Names, assignments, group_named, some
 from loquela.workflows.people import MOST_GROUPS, People
+
+MOST_COMPARISONS = 200_000
 
 
 def plan(
@@ -63,6 +66,9 @@ def plan(
     people.check_groups(most_people=most_people)
     if empty := [name for pair in planned for name in pair if not people.group.isin(merged.get(name, [name])).any()]:
         raise LoquelaError(f"The group {empty[0]} has too few participants to be compared.", file=people.frame.file)
+    if (count := (len(planned) or math.comb(len(people.groups), 2)) * len(protocol.measures)) > MOST_COMPARISONS:
+        cause = f"The measures and the pairs of groups make {count:,} comparisons; the limit is {MOST_COMPARISONS:,}."
+        raise UsageError(cause, "Name fewer with --measures or --pair.", file=people.frame.file)
     _check_covariates(people, protocol.adjust)
     return replace(protocol, pairs=list(dict.fromkeys(planned)), merged=merged)
 

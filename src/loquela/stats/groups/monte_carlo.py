@@ -15,7 +15,7 @@ from loquela.stats.groups.sample import Sample
 from loquela.stats.groups.unequal import welch, welch_f
 from loquela.stats.resampling import at_least, monte_carlo_p, permutations
 
-_CELLS_AT_ONCE, _IN_THE_CACHE = 500_000, 60_000
+_CELLS_AT_ONCE, _IN_THE_CACHE = 500_000, 16_000
 _LEAST_VARIANCE = 0.02
 """As a share of that of everyone. A count that is mostly 0 leaves a group with none in many permutations."""
 
@@ -34,13 +34,27 @@ def _as_chi_square(f: Array, df: Array, df_error: Array) -> Array:
     return np.asarray((df_error + df / 2 - 1) * np.log1p(f * df / df_error) / df)
 
 
-def _relabelled(sample: Sample, orders: Indices) -> Array:
-    """By order of the labels, and measure."""
-    members = (sample.group[orders] == np.arange(sample.groups)[:, None, None]).astype(np.float64)
-    sums, squares = members @ sample.centred, members @ sample.centred**2
-    n = members[:, :1].sum(axis=2, keepdims=True) if sample.present.all() else members @ sample.present
-    means, least = sums / n, _LEAST_VARIANCE * (sample.centred**2).sum(axis=0) / sample.present.sum(axis=0)
-    return _as_chi_square(*welch_f(n, means, np.maximum((squares - sums * means) / (n - 1), least)))
+class _Relabelling:
+    """The statistic by order of the labels and by measure, a few measures at a time for the processor's cache."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample, self.moments = sample, np.stack([sample.present, sample.centred, sample.centred**2])
+        self.least = _LEAST_VARIANCE * self.moments[2].sum(axis=0) / self.moments[0].sum(axis=0)
+        self.gaps = ~sample.present.all(axis=0)
+
+    def __call__(self, orders: Indices) -> Array:
+        groups, (count, people) = self.sample.groups, orders.shape
+        members = (self.sample.group[orders] == np.arange(groups)[:, None, None]).astype(np.float64)
+        sizes, found = members[:, :1].sum(axis=2, keepdims=True), np.empty((count, len(self.gaps)))
+        for start in range(0, len(self.gaps), width := max(16, _IN_THE_CACHE // (groups * count))):
+            own = slice(start, start + width)
+            moments = self.moments[0 if self.gaps[own].any() else 1 :, :, own]
+            *counts, sums, squares = (members.reshape(-1, people) @ moments).reshape(len(moments), groups, count, -1)
+            n = counts[0] if counts else sizes
+            means = sums / n
+            variances = np.maximum((squares - sums * means) / (n - 1), self.least[own])
+            found[:, own] = _as_chi_square(*welch_f(n, means, variances))
+        return found
 
 
 def _unexplained(sample: Sample) -> Sample:
@@ -52,12 +66,11 @@ def _unexplained(sample: Sample) -> Sample:
     return replace(sample, values=values)
 
 
-def _orders(people: int, count: int, seed: int, at_once: int) -> Iterator[Indices]:
+def _orders(people: int, count: int, seed: int) -> Iterator[Indices]:
     """The permutations depend on the seed and the number of participants alone."""
-    batch = int(np.clip(_CELLS_AT_ONCE // people, 10, 1000))
+    batch = int(np.clip(_CELLS_AT_ONCE // people, 10, 200))
     for start in range(0, count, batch):
-        orders = permutations(people, min(batch, count - start), seed=seed * 2**32 + start)
-        yield from np.array_split(orders, -(-len(orders) // at_once))
+        yield permutations(people, min(batch, count - start), seed=seed * 2**32 + start)
 
 
 def permutation_test(sample: Sample, *, count: int, seed: int = 0, families: Sequence[Indices] = ()) -> Permuted:
@@ -67,15 +80,16 @@ def permutation_test(sample: Sample, *, count: int, seed: int = 0, families: Seq
     for family, columns in enumerate(families):
         weights[columns, family] = 1
     with np.errstate(divide="ignore", invalid="ignore"):
+        relabelled = _Relabelling(_unexplained(sample) if sample.adjusted else sample)
         if sample.adjusted:
-            tested, sample = welch(sample, fit(sample)), _unexplained(sample)
+            tested = welch(sample, fit(sample))
             observed = _as_chi_square(tested.statistic, tested.df, tested.df_error)
         else:
-            observed = _relabelled(sample, np.arange(people)[None])[0]
+            observed = relabelled(np.arange(people)[None])[0]
         known = np.isfinite(observed)
         observed, reached, largest, joint = np.where(known, observed, 0), np.zeros(measures), [], []
-        for orders in _orders(people, count, seed, max(20, _IN_THE_CACHE // (measures * sample.groups))):
-            drawn = _relabelled(sample, orders)
+        for orders in _orders(people, count, seed):
+            drawn = relabelled(orders)
             drawn = np.where(np.isfinite(drawn) & known, drawn, 0)
             reached += at_least(observed - 1e-12, drawn).sum(axis=0)
             largest.append(drawn.max(axis=1))
