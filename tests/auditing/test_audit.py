@@ -97,7 +97,7 @@ def test_age_and_site_are_reported_apart(study, tmp_path):
 def test_analyze_carries_the_audit(analyze):
     files = recorded_groups(second=lambda rng: wav(speech(rng, hum=0.002)))
     analysis = analyze(files, transcribe=False, measures="prosody")
-    assert "hum" in analysis.run["warnings"][0]
+    assert "hum" in analysis.cautions[0]
     assert json.loads((analysis.folder / "audit.json").read_text())["confounded"]
     page = analysis.report.read_text("utf-8")
     assert page.index("Confounded.") < page.index("Group differences")

@@ -66,22 +66,10 @@ def _log_line() -> Callable[[str, float], None]:
 
 def show_analysis(analysis: "Analysis", *, open: bool) -> None:
     counts = analysis.run["counts"]
-    cached = max(0, counts["recordings"] - analysis.computed)
-    print(
-        f"Read {counted(counts['recordings'], 'recording')} of {counted(counts['participants'], 'participant')}"
-        + (f" ({cached:,} from the cache)" if cached else "")
-        + f"; counting as {analysis.run['settings']['convention'].upper()} does."
-    )
-    for warning in analysis.run["warnings"]:
-        print(printable(warning))
-    if counts["withheld"]:
-        print(f"Measures are withheld for {counted(counts['withheld'], 'recording')}.")
+    print(printable(analysis))
     show_problems(analysis.run["first_problems"], counts["problems"])
     if counts["passed_over"]:
         print(f"Passed over {counted(counts['passed_over'], 'other file')}.")
-    if counts["unidentified"]:
-        unknown = counted(counts["unidentified"], "recording")
-        print(f"No table says who speaks in {unknown}: fill in {analysis.folder / 'recordings_to_fill_in.csv'}")
     if counts["problems"] or counts["passed_over"] or counts["missing"]:
         print(f"What was skipped, and why values are missing: {analysis.folder / 'problems.csv'}")
     show_backups(analysis.backups)

@@ -8,29 +8,22 @@ import typer
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import (
-    AllowDraftsOption,
-    ConventionOption,
-    JobsOption,
     LanguageOption,
     MeasuresOption,
-    NoTranscribeOption,
     OpenOption,
     OutOption,
-    SchedulerOption,
     StudyArgument,
     app,
 )
+from loquela.cli.calling import call, study_options
 
 
 @app.command()
+@study_options()
 def analyze(
     study: StudyArgument,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where to write. Default: STUDY/results.")] = None,
     measures: MeasuresOption = None,
-    language: LanguageOption = None,
-    convention: ConventionOption = None,
-    speaker: Annotated[str | None, typer.Option(metavar="S", help="Whom to measure. Default: the target.")] = None,
-    no_transcribe: NoTranscribeOption = False,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The Whisper model for drafts.")] = None,
     speakers: Annotated[int | None, typer.Option(metavar="N", help="How many speak in a recording to draft.")] = None,
     exclude: Annotated[
@@ -51,35 +44,11 @@ def analyze(
         str | None, typer.Option(metavar="GROUP", help="Whom others are compared with. Default: the typical group.")
     ] = None,
     norms: Annotated[Path | None, typer.Option(metavar="FILE", help="Add percentiles on these norms.")] = None,
-    allow_drafts: AllowDraftsOption = False,
-    jobs: JobsOption = None,
-    scheduler: SchedulerOption = None,
     open: OpenOption = False,
+    **options: object,
 ) -> None:
     """Measure a study, and write its tables and report."""
-    with printing.progress_bar() as progress:
-        analysis = loquela.analyze(
-            study,
-            out=out,
-            measures=measures,
-            language=language,
-            convention=convention,
-            speaker=speaker,
-            transcribe=False if no_transcribe else None,
-            model=model,
-            speakers=speakers,
-            exclude=exclude,
-            morphology=morphology,
-            first=first,
-            by_activity=by_activity or None,
-            reference=reference,
-            norms=norms,
-            allow_drafts=allow_drafts or None,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
-    printing.show_analysis(analysis, open=open)
+    printing.show_analysis(call(loquela.analyze, locals() | {"by_activity": by_activity or None}), open=open)
 
 
 @app.command()
@@ -88,9 +57,7 @@ def demo(
     open: OpenOption = False,
 ) -> None:
     """Copy the synthetic example study and analyze it."""
-    with printing.progress_bar() as progress:
-        analysis = loquela.demo(folder, progress=progress)
-    printing.show_analysis(analysis, open=open)
+    printing.show_analysis(call(loquela.demo, locals()), open=open)
 
 
 @app.command()

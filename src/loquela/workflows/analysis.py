@@ -1,6 +1,5 @@
 """What `analyze` returns."""
 
-import html
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from loquela.formats.tidy import read_csv
-from loquela.problems import UsageError
+from loquela.measures.families import PARTS
+from loquela.problems import UsageError, counted
+from loquela.study.starter import STARTER
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,28 @@ class Analysis:
         self.backups = list(backups)
         """Copies of results that someone had changed, and that this run replaced."""
         self._tables = {name: data for name, data in files.items() if name.endswith(".csv")}
+
+    @property
+    def summary(self) -> str:
+        counts = self.run["counts"]
+        cached = max(0, counts["recordings"] - self.computed)
+        return (
+            f"Read {counted(counts['recordings'], 'recording')} of {counted(counts['participants'], 'participant')}"
+            + f" ({cached:,} from the cache)" * bool(cached)
+            + f"; counting as {self.run['settings']['convention'].upper()} does."
+        )
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a reader must know before trusting the tables."""
+        withheld, unknown = self.run["counts"]["withheld"], self.run["counts"]["unidentified"]
+        cautions = list(self.run["cautions"])
+        if withheld:
+            cautions.append(f"Measures are withheld for {counted(withheld, 'recording')}.")
+        if unknown:
+            starter = self.folder / f"{STARTER}.csv"
+            cautions.append(f"No table says who speaks in {counted(unknown, 'recording')}: fill in {starter}")
+        return cautions
 
     def _table(self, name: str) -> "pd.DataFrame":
         return read_csv(self._tables[f"{name}.csv"], text_columns=self.run["text_columns"])
@@ -76,5 +99,24 @@ class Analysis:
         counts = ", ".join(f"{name}={self.run['counts'][name]}" for name in ("participants", "recordings", "problems"))
         return f"Analysis({counts}, folder={str(self.folder)!r})"
 
+    def __str__(self) -> str:
+        return "\n".join([self.summary, *self.cautions])
+
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self))}</p>{self.by_participant.to_html(max_rows=12, max_cols=16)}"
+        from loquela.workflows.result import in_a_notebook
+
+        leading = [
+            "participant",
+            "group",
+            "age_months",
+            *(m.name for p in PARTS.values() for m in p.measures if m.headline),
+        ]
+        return in_a_notebook(
+            self.by_participant.filter(leading).dropna(axis=1, how="all"),
+            summary=self.summary,
+            cautions=self.cautions,
+            figure=None,
+            problems=self.run["first_problems"],
+            names=[name for file in self._tables if hasattr(Analysis, name := file.removesuffix(".csv"))],
+            report=self.report,
+        )

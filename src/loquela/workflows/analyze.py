@@ -149,4 +149,4 @@ def _files(plan: Plan, results: Results, found: "Findings") -> Iterator[tuple[st
     yield from found.files.items()
     for name, page in pages(results, tabulator.measures, leading, found.own):
         yield name, page.encode()
-    yield "run.json", run_record(plan, results, found.warnings, text_columns)
+    yield "run.json", run_record(plan, results, found.cautions, text_columns)

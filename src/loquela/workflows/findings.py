@@ -29,7 +29,7 @@ class Findings:
     tables: dict[str, Tidy] = field(default_factory=dict)
     own: dict[str, list[Markup]] = field(default_factory=lambda: defaultdict(list))
     """Sections for each participant's page."""
-    warnings: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
 
 
 def find(plan: Plan, results: Results, workers: Workers, norms: "Norms | None") -> Findings:
@@ -47,7 +47,7 @@ def find(plan: Plan, results: Results, workers: Workers, norms: "Norms | None") 
             found.own[id].append(norms_section(norms, own))
         if refused := [why for own in placed.values() for one in own for why in one.refused]:
             why = max(refused, key=refused.count) if len(refused) < 1000 else refused[0]
-            found.warnings.append(f"Some percentiles are missing. {why.cause} {why.remedy}")
+            found.cautions.append(f"Some percentiles are missing. {why.cause} {why.remedy}")
     if any(participant.samples[1:] for participant in results.participants):
         _change(found, plan, results, workers)
     return found
@@ -62,7 +62,7 @@ def _audit(found: Findings, plan: Plan, results: Results, workers: Workers) -> N
         verdict = judge(units, "group")
         found.audit, found.files["audit.json"] = audit_section(verdict, units, covariates=False), audit_json(verdict)
         found.confounded, found.tainted = verdict.confounded, reached_measures(verdict)
-        found.warnings += [verdict.summary] * verdict.confounded
+        found.cautions += [verdict.summary] * verdict.confounded
 
 
 def _change(found: Findings, plan: Plan, results: Results, workers: Workers) -> None:

@@ -46,9 +46,8 @@ class Result:
 
     def _repr_html_(self) -> str:
         table, figure = self._shown()
-        cells = table.to_html(max_rows=ROWS_SHOWN, index=False, float_format=number, na_rep="–", border=0)
-        context = vars(self) | {"table": Markup(cells), "problems": briefly(self.problems)}
-        return str(render("notebook.html", **context, figure=figure, names=self._names()))
+        context = vars(self) | {"problems": briefly(self.problems), "figure": figure, "names": self._names()}
+        return in_a_notebook(table, **context)
 
     def _write(
         self, out: Path, page: str, tables: Mapping[str, pd.DataFrame | None], files: Mapping[str, bytes]
@@ -64,6 +63,11 @@ class Result:
             self.report = folder.write("report.html", page.encode())
             folder.finish("", replaces=[*(f"{name}.csv" for name in tables), "figures/*.svg"])
         self.backups = folder.backups
+
+
+def in_a_notebook(table: pd.DataFrame, /, **context: object) -> str:
+    cells = table.to_html(max_rows=ROWS_SHOWN, index=False, float_format=number, na_rep="–", border=0)
+    return str(render("notebook.html", **context | {"table": Markup(cells)}))
 
 
 def for_a_paper(methods: str, figures: Mapping[str, Plot]) -> dict[str, bytes]:

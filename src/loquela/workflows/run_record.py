@@ -17,7 +17,7 @@ _PROBLEMS_SHOWN = 8
 _NO_MODEL = "Some measures are missing for lack of a model. With a network, run `loquela models get`, then this again."
 
 
-def run_record(plan: Plan, results: Results, warnings: Sequence[str], text_columns: list[str]) -> bytes:
+def run_record(plan: Plan, results: Results, cautions: Sequence[str], text_columns: list[str]) -> bytes:
     recordings, withheld = results.recordings, results.withheld
     unmeasured = {str(sample.recording.file.name) for sample in withheld}
     urgent = [*results.problems, *(problem for problem in results.missing if problem.file in unmeasured)]
@@ -43,7 +43,7 @@ def run_record(plan: Plan, results: Results, warnings: Sequence[str], text_colum
             "missing": len(results.missing),
         },
         "first_problems": [str(problem) for problem in urgent[:_PROBLEMS_SHOWN]],
-        "warnings": [*warnings, *[_NO_MODEL] * any("loquela models get" in p.remedy for p in results.missing)],
+        "cautions": [*cautions, *[_NO_MODEL] * any("loquela models get" in p.remedy for p in results.missing)],
         "text_columns": text_columns,
         "inputs": {source.name: f"sha256:{source.content}" for source in plan.sources.values()},
     }
