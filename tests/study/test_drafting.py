@@ -84,6 +84,9 @@ def test_a_cluster_gives_the_local_drafts(study, cluster):
     spread = loquela.transcribe(root / "a", **OPTIONS, scheduler=cluster[0])
     assert spread.drafts == loquela.transcribe(root / "b", **OPTIONS).drafts
     assert list(read_saved(root / "a").works) == ["S01", "S02"] and spread.problems[0].file == "bad.wav"
+    study({"a/new.wav": talk("S03")})
+    analysis = loquela.analyze(root / "a", **OPTIONS, measures="prosody", scheduler=cluster[0])
+    assert analysis.by_recording.set_index("recording").transcript_status["new"] == "drafted"
 
 
 def test_an_interrupted_recording_goes_on_where_it_was(study, readings, monkeypatch):

@@ -1,17 +1,21 @@
 """Choosing the clips of a listening study from the candidates."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from loquela.formats.frames import TableSource, read_frame
 from loquela.panels.candidates import Candidate
 from loquela.panels.design import Design
-from loquela.panels.diverse import diverse
-from loquela.panels.rounds import Round
 from loquela.problems import LoquelaError, UsageError, choose
+
+if TYPE_CHECKING:
+    from loquela.formats.frames import TableSource
+    from loquela.panels.rounds import Round
 
 _USUAL_COUNT, _FIRST_ROUND, _SECOND_ROUND = 40, 20, 10
 
@@ -44,12 +48,16 @@ def select(
         people[candidate.sample.participant].append(candidate)
     count, rng = design.per_participant or _USUAL_COUNT, np.random.default_rng(design.seed)
     if design.select == "diverse":
+        from loquela.panels.diverse import diverse
+
         return [candidate for own in people.values() for candidate in diverse(own, count, design.seed)]
     return [own[place] for own in people.values() for place in sorted(rng.permutation(len(own))[:count])]
 
 
 def _in_cohort(candidates: Sequence[Candidate], table: TableSource) -> list[Candidate]:
     """Those that a table lists, by whichever of participant, recording and utterance it has."""
+    from loquela.formats.frames import read_frame
+
     frame = read_frame(table, text=["participant", "recording"])
     columns = {name: found for name in ("participant", "recording", "utterance") if (found := frame.find(name))}
     if not {"participant", "recording"} & columns.keys():

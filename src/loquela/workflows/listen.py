@@ -8,15 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from loquela.formats.frames import TableSource
 from loquela.panels.key import key_path, path_from, write_key
-from loquela.panels.rounds import Round
 from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
-from loquela.stats.ratings.summary import METHODS
 from loquela.study.workers import Progress, unheard
-from loquela.workflows.ratings import Ratings, written
-from loquela.workflows.result import output_folder
+
+if TYPE_CHECKING:  # they bring pandas and SciPy, which a first round is made without
+    from loquela.formats.frames import TableSource
+    from loquela.panels.rounds import Round
+    from loquela.workflows.ratings import Ratings
 
 Place = str | PathLike[str]
 MAX_CLIPS = 100_000
@@ -55,7 +56,7 @@ def create_listening(
     per_participant: int | None = None,
     groups: str | Sequence[str] | None = None,
     after: Place | None = None,
-    cohort: TableSource | None = None,
+    cohort: "TableSource | None" = None,
     ratings: int | None = None,
     language: str | None = None,
     approved: bool | None = None,
@@ -138,12 +139,14 @@ def _check_place(folder: Path) -> None:
         raise UsageError(cause, "Choose another folder with --out, or remove the key.", file=key_path(folder))
 
 
-def _earlier_round(after: str, select: str) -> Round | None:
+def _earlier_round(after: str, select: str) -> "Round | None":
     if not after:
         if select == "atypical":
             remedy = "Name it with --after, or choose the clips in another way with --select."
             raise UsageError("This task is for clips that an earlier round rated atypical.", remedy)
         return None
+    from loquela.panels.rounds import Round
+
     earlier = Round(Path(after))
     if earlier.key is None:
         raise UsageError("The earlier round's key is missing.", "Put it back.", file=key_path(earlier.folder))
@@ -152,7 +155,7 @@ def _earlier_round(after: str, select: str) -> Round | None:
 
 def export_listening(
     *folders: Place, out: Place | None = None, key: Place | None = None, method: str = "model", screen: bool = True
-) -> Ratings:
+) -> "Ratings":
     """Score the answers of a listening study, which may still be running, and join them to the study.
 
     Args:
@@ -163,6 +166,10 @@ def export_listening(
         screen: `False` keeps the listeners who failed the screening.
     """
     from loquela.panels.joining import score_rounds
+    from loquela.panels.rounds import Round
+    from loquela.stats.ratings.summary import METHODS
+    from loquela.workflows.ratings import written
+    from loquela.workflows.result import output_folder
 
     paths, method = [Path(folder).expanduser() for folder in folders], choose(method, METHODS, what="method")
     if not paths or (key and len(paths) > 1):

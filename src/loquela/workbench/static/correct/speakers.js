@@ -54,7 +54,9 @@ export class Speakers {
       this.element,
       h("h2", "Speakers", speakers.length > 0 && h("small", "Measure")),
       h("ul", rows),
-      lines.length > 0 && !targets.length && h("p.notice", doubt, " Choose whom to measure."),
+      lines.length > 0 &&
+        !targets.length &&
+        h("p.notice", doubt ? `${doubt} Check who says each utterance, and choose` : "Choose", " whom to measure."),
       h(
         ".buttons",
         button(

@@ -46,10 +46,10 @@ function followParticipant(controls, recordings) {
   const byDate = recordings.toSorted((a, b) => a.known.date.localeCompare(b.known.date));
   const filled = {};
   controls.participant.oninput = ({ target }) => {
-    const last = byDate.findLast(({ known }) => known.participant && known.participant === target.value.trim());
+    const own = byDate.filter(({ known }) => known.participant && known.participant === target.value.trim());
     for (const name of ["sex", "language", "group", "task"]) {
       if (controls[name].value !== (filled[name] ?? "")) continue;
-      filled[name] = controls[name].value = last?.entered[name] ?? "";
+      filled[name] = controls[name].value = own.findLast(({ entered }) => entered[name])?.entered[name] ?? "";
     }
   };
 }
