@@ -3,19 +3,16 @@
 import shlex
 import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import OpenOption, OutOption, app
+from loquela.cli.calling import call, show, show_problems
 from loquela.problems import counted
 
-if TYPE_CHECKING:
-    from loquela.workflows.ratings import Ratings
-
-_PROBLEMS_SHOWN = 8
 MethodOption = Annotated[str, typer.Option(metavar="M", help="model, mean, z, kiss, proportion, irt, vote or rounded.")]
 
 
@@ -55,22 +52,7 @@ def create(
     ] = False,
 ) -> None:
     """Choose and cut the clips, and make a folder that can be served."""
-    with printing.progress_bar() as progress:
-        made = loquela.create_listening(
-            study,
-            out=out,
-            design=design,
-            preset=preset,
-            select=select,
-            per_participant=per_participant,
-            groups=groups,
-            after=after,
-            cohort=cohort,
-            ratings=ratings,
-            language=language,
-            approved=approved or None,
-            progress=progress,
-        )
+    made = call(loquela.create_listening, locals() | {"approved": approved or None})
     print(
         f"Made {counted(made.clips, 'clip')} of {counted(made.participants, 'participant')}"
         + f" and {counted(made.catches, 'catch trial')}" * bool(made.catches)
@@ -78,7 +60,7 @@ def create(
     )
     if made.left_out:
         print(f"Left out: {'; '.join(f'{count:,} that {fault}' for fault, count in made.left_out.items())}.")
-    printing.show_problems(made.problems[:_PROBLEMS_SHOWN], len(made.problems))
+    show_problems(made.problems)
     print(f"The key, to keep and not to upload: {made.key}")
     print(f"The title and the consent text: {made.folder / 'settings.toml'}")
     print(
@@ -120,7 +102,7 @@ def export(
 ) -> None:
     """Score the answers, and join the scores to the study."""
     result = loquela.export_listening(*folders, out=out, key=key, method=method, screen=not no_screening)
-    _show_ratings(result, open=open)
+    show(result, open=open)
 
 
 @app.command()
@@ -143,37 +125,4 @@ def ratings(
     open: OpenOption = False,
 ) -> None:
     """Turn anyone's ratings into scores, and report how reliable they are."""
-    result = loquela.ratings(
-        table,
-        item=item,
-        rater=rater,
-        score=score,
-        out=out,
-        method=method,
-        question=question,
-        levels=levels,
-        scale=scale,
-        participant=participant,
-        group=group,
-        catch=catch,
-        plays=plays,
-        response_ms=response_ms,
-        fastest_ms=fastest_ms,
-    )
-    _show_ratings(result, open=open)
-
-
-def _show_ratings(result: "Ratings", *, open: bool) -> None:
-    items, raters = result.items, result.raters.drop_duplicates("rater")
-    left_out, rating = int(raters["excluded"].sum()), result.raters.query("ratings > 0")["rater"].nunique()
-    print(
-        f"Scored {counted(items['item'].nunique(), 'item')} from {counted(int(items['ratings'].sum()), 'rating')}"
-        f" by {counted(rating, 'rater')}" + (f"; {left_out:,} more failed the screening." if left_out else ".")
-    )
-    for row in result.reliability.query("statistic == 'ICC2k'").head(_PROBLEMS_SHOWN).to_dict("records"):
-        name = f" for {printing.printable(row['question'])}" if "question" in row else ""
-        print(f"Reliability of the mean{name}: {row['value']:.2f} ({row['low']:.2f} to {row['high']:.2f})")
-    printing.show_problems(result.problems[:_PROBLEMS_SHOWN], len(result.problems))
-    printing.show_backups(result.backups)
-    if result.report:
-        printing.show_report(result.report, open=open)
+    show(call(loquela.ratings, locals()), open=open)

@@ -8,6 +8,7 @@ import typer
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import JobsOption, LanguageOption, SchedulerOption, StudyArgument, app
+from loquela.cli.calling import call, show_problems
 from loquela.problems import counted
 
 if TYPE_CHECKING:
@@ -30,24 +31,15 @@ def transcribe(
         typer.Option(metavar="NAME", help="A size of Whisper, a repository on the hub, or a folder. Default: small."),
     ] = None,
     language: LanguageOption = None,
-    recording: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Draft only this recording. May be repeated.")
+    recordings: Annotated[
+        list[str] | None, typer.Option("--recording", metavar="ID", help="Draft only this recording. May be repeated.")
     ] = None,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
 ) -> None:
     """Draft a transcript for each recording that has none."""
-    with printing.progress_bar() as progress:
-        result = loquela.transcribe(
-            study,
-            speakers=speakers,
-            model=str(Path(model).resolve()) if model and Path(model, "config.json").is_file() else model,
-            language=language,
-            recordings=recording,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    model = str(Path(model).resolve()) if model and Path(model, "config.json").is_file() else model
+    result = call(loquela.transcribe, locals())
     kept = f"; {len(result.kept):,} had a draft already" * bool(result.kept)
     print(
         f"Drafted {counted(len(result.drafts), 'recording')}{kept}."
@@ -57,7 +49,7 @@ def transcribe(
     for id, draft in list(result.drafts.items())[:_SHOWN]:
         heard = [f"{s.id} ({s.role}, {counted(len(draft.said_by(s.id)), 'utterance')})" for s in draft.speakers]
         print(printing.printable(f"  {id}: {', '.join([draft.language, *heard]) if heard else 'no speech'}"))
-    printing.show_problems(result.problems[:_SHOWN], len(result.problems))
+    show_problems(result.problems)
     if result.drafts and result.stored:
         print("Check and correct them with `loquela review`, or write them out with `loquela export`.")
     elif result.drafts:
