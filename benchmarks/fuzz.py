@@ -1,4 +1,4 @@
-"""Mutates real CHAT and SALT files, and formulas, for half a minute each. A crash or a slow case is a find."""
+"""Mutates real transcripts in every format, and formulas, for half a minute each. A crash or a slow case is a find."""
 
 import random
 import tempfile
@@ -10,6 +10,7 @@ from harness import data_folder, print_table
 
 import loquela
 from loquela.files import read_text
+from loquela.formats.chat.reader import read_chat
 from loquela.formats.registry import WRITABLE
 from loquela.language.english import ENGLISH
 from loquela.measures.declaration import Missing, Sample
@@ -32,6 +33,14 @@ PIECES = [
     "9" * 30,
     "||",
     "한",
+]
+LAYOUTS = [
+    "Child: Tim Doe\nDate: 3 May\n\n1. Mother (laughing): What? Child: A dog.\n2. [Child] It barks.\n",
+    "Speaker 1  0:03\nWhat is it?\n\nSpeaker 2  0:05\nA dog.\n0.5\t2.0\tChild - It barks.\n",
+]
+SUBTITLES = [
+    "WEBVTT\n\na\n0:01.0 --> 0:02.0\n<v Mother>What?</v> <v Child>A dog\n\n0:02.0 --> 0:03.0\nA dog\nran.\n",
+    "1\n00:00:01,000 --> 00:00:02,000\n- Child: <i>A dog</i>\n- [laughs] Yes.\n\n2\n0:03,0 --> 0:04,0\nNo.\n",
 ]
 FORMULAS = [
     "y ~ a * b + (1 + a | s) + (1 | s:i)",
@@ -70,10 +79,19 @@ def main() -> None:
         for path in [*sorted(data.glob("testchat/good/*.cha")), *sorted(data.glob("nadig/*.cha"))]
     ]
     salt = [read_text(path)[:1500] for path in sorted(data.glob("salt/**/*.[sS][lL][tT]"))]
+    texts, grids, elans = (
+        [write_as(read_chat(text), format, "en")[0].decode() for text in chat[-20:]]
+        for format in ("txt", "textgrid", "eaf")
+    )
+    texts += LAYOUTS
     with tempfile.TemporaryDirectory() as scratch:
         targets = {
             "CHAT": (chat, lambda text: read_count_and_write(Path(scratch, "a.cha"), text)),
             "SALT": (salt, lambda text: read_count_and_write(Path(scratch, "a.slt"), text)),
+            "text": (texts, lambda text: read_count_and_write(Path(scratch, "a.txt"), text)),
+            "subtitles": (SUBTITLES, lambda text: read_count_and_write(Path(scratch, "a.vtt"), text)),
+            "TextGrid": (grids, lambda text: read_count_and_write(Path(scratch, "a.TextGrid"), text)),
+            "ELAN": (elans, lambda text: read_count_and_write(Path(scratch, "a.eaf"), text)),
             "formula": (FORMULAS, lambda text: str(Formula.parse(text))),
         }
         for name, (seeds, run) in targets.items():

@@ -82,3 +82,8 @@ def test_the_tables_language_decides_what_a_filler_is(analyze):
     analysis = analyze(files)
     assert analysis.by_recording[["language", "filled_pauses"]].to_numpy().tolist() == [["de", 0], ["en", 1]]
     assert "failed" not in causes(analysis)
+
+
+def test_a_tables_age_far_from_the_transcripts_is_pointed_out(analyze):
+    analysis = analyze({"P1.cha": chat("CHI: hi .", age="6;03."), "participants.csv": "participant,age\nP1,4"})
+    assert (analysis.by_recording.age_months[0], "over a year" in causes(analysis)) == (48, True)

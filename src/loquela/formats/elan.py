@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from loquela.files import as_seen
 from loquela.formats.clock import parse_clock, to_milliseconds
-from loquela.formats.limits import MAX_LINE_CHARACTERS, MAX_LINES, check_count
+from loquela.formats.limits import MAX_LINES, check_count
 from loquela.formats.tiers import Interval, Tier, read_tiers, write_tiers
 from loquela.problems import LoquelaError, Problem
 from loquela.transcript import Span, Transcript
@@ -80,7 +80,6 @@ def _tiers(root: Element, times: dict[str | None, float], problems: list[Problem
         for annotation in tier.iterfind("ANNOTATION/*"):
             reference = None if "word" in name.lower() else annotation.get("ANNOTATION_REF")
             text = annotation.findtext("ANNOTATION_VALUE") or ""
-            check_count(len(text), MAX_LINE_CHARACTERS, "characters in an annotation", "Break it up.")
             if span := spans.get(reference or annotation.get("ANNOTATION_ID")):
                 # Unlike in Praat, someone made an empty annotation on purpose: it is speech yet to be typed.
                 intervals.append((span, text.strip() or "www" * (parent is None and name not in worded_below)))

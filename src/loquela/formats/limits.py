@@ -34,6 +34,12 @@ def check_lines(text: str, *, file: object = "") -> None:
         start = end + 1
 
 
+def check_passage(text: str, line: int | None = None) -> None:
+    """A line with those that it wraps onto, or the text of an interval."""
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise LoquelaError(f"A passage has over {MAX_LINE_CHARACTERS:,} characters.", "Break it up.", line=line)
+
+
 def check_speakers(count: int, line: int | None = None) -> None:
     check_count(count, MAX_SPEAKERS, "speakers", "Check that it is the right file.", line=line)
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from loquela.formats.chat.main_tier import read_main_tier, write_main_tier
 from loquela.formats.chat.words import write_word
 from loquela.formats.codes import QUOTED, read_remark
+from loquela.formats.limits import check_passage
 from loquela.transcript import Kind, Span, Utterance
 
 _SIGNS = str.maketrans({"…": "...", "。": ".", "？": "?", "！": "!", "，": ",", "«": "", "»": "", "¿": "", "¡": ""})
@@ -45,6 +46,7 @@ def sentences(text: str) -> list[str]:
 
 def read_prose(speaker: str, text: str, span: Span | None = None, line: int | None = None) -> list[Utterance]:
     """One utterance for each sentence. Several sentences share the span by their lengths, as an estimate."""
+    check_passage(text, line)
     text = _BRACKETED.sub(_as_chat, _ABBREVIATION.sub(r"\1", " ".join(text.translate(_SIGNS).split())))
     for pattern, replacement in _LOOSE:
         text = pattern.sub(replacement, text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from loquela.files import read_bytes
-from loquela.formats.grids import Grid, cell_text
+from loquela.formats.grids import HEADER_WITHIN, Grid, cell_text
 from loquela.formats.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_count
 from loquela.problems import LoquelaError
 
@@ -24,7 +24,7 @@ def is_workbook(path: Path) -> bool:
 
 
 def sheets(path: Path) -> dict[str, Grid]:
-    """By name. Hidden sheets are left out, as is what someone hid: an earlier version, say."""
+    """By name. Hidden sheets, which tend to hold earlier versions, are left out."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     data, grids, cells = read_bytes(path), {}, 0
@@ -50,7 +50,8 @@ def sheets(path: Path) -> dict[str, Grid]:
 def check_one_sheet(path: Path, found: dict[str, Grid], table: Grid) -> None:
     """With a sheet for each group or site, the first alone would pass for the whole table."""
     headings = [cell for cell in table[0][1] if cell]
-    alike = [name for name, grid in found.items() if any([*filter(None, row)] == headings for _, row in grid[:-1][:30])]
+    tops = {name: grid[: min(HEADER_WITHIN, len(grid) - 1)] for name, grid in found.items()}
+    alike = [name for name, top in tops.items() if any([*filter(None, row)] == headings for _, row in top)]
     if alike[1:]:
         remedy = "Put their rows on one sheet, or hide those that should not be read."
         raise LoquelaError(f"The sheets {alike[0]} and {alike[1]} have the same headings.", remedy, file=path)

@@ -10,7 +10,7 @@ from loquela.formats.chat.main_tier import read_main_tier
 from loquela.formats.chat.mor import read_gra, read_mor
 from loquela.formats.chat.wor import with_word_times
 from loquela.formats.dates import age_from_headers
-from loquela.formats.limits import MAX_TIERS, check_count, check_speakers
+from loquela.formats.limits import MAX_TIERS, check_count, check_passage, check_speakers
 from loquela.formats.speakers import describe, speakers_of
 from loquela.problems import LoquelaError, Problem
 from loquela.transcript import MASK, Note, Speaker, Transcript, Utterance, parse_age
@@ -30,6 +30,7 @@ _CORRECT = "Correct the line; CLAN's CHECK command gives the details."
 def read_chat(text: str) -> Transcript:
     reader = _Reader(marks_irregular="-irr" in text or "-Irr" in text)
     for number, line in _logical_lines(text):
+        check_passage(line, number)
         reader.read(number, line)
     return reader.finish()
 

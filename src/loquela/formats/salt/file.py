@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from loquela.formats.clock import format_clock, format_span, parse_clock, parse_span
 from loquela.formats.dates import age_from_headers
+from loquela.formats.limits import check_passage
 from loquela.formats.salt.entry import AffixRule, read_entry, write_entry
 from loquela.formats.speakers import describe, is_title, sex_of
 from loquela.problems import LoquelaError, Problem
@@ -25,6 +26,7 @@ _CORRECT = "Correct the line."
 def read_salt(text: str) -> Transcript:
     reader = _Reader(text)
     for number, line in reader.entries():
+        check_passage(line, number)
         reader.read(number, line)
     return reader.finish()
 
