@@ -11,6 +11,7 @@ from loquela.prediction.folds import balanced_weights, stratified
 from loquela.prediction.learning import LEARNERS, Learned, learn
 from loquela.prediction.lesson import Lesson
 from loquela.prediction.predictors import Scaler, floats
+from loquela.prediction.renumbering import Clue, find
 from loquela.study.cache import pack, unpack
 
 
@@ -122,3 +123,18 @@ def test_scaled_features_are_finite_and_keep_their_order(values):
     scaled = Scaler.fit(column)(column)[:, 0]
     assert np.isfinite(scaled).all()
     assert (np.diff(scaled[np.argsort(column[:, 0])][: (~np.isnan(column)).sum()]) >= -1e-5).all()
+
+
+@pytest.mark.parametrize(
+    ("number", "clue", "now"),
+    [
+        (0, ("yeah.", 0.5), 0),
+        (0, ("yeah.", 2.5), 2),
+        (1, ("he sad", 1.5), 1),
+        (1, ("yes.", np.nan), None),
+        (5, ("", 9), None),
+    ],
+)
+def test_an_utterance_is_found_again_by_its_time(number, clue, now):
+    utterances = {"text": ["yes.", "we sat.", "yes."], "start_s": [0.0, 1.0, 2.0], "end_s": [0.9, 1.9, 2.9]}
+    assert find(number, Clue(*clue), utterances) == now

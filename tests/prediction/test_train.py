@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from cohorts import recorded_groups, speech, story, table
 from msgspec.structs import replace
+from samples import chat
 from signals import wav
 
 import loquela
@@ -123,6 +124,21 @@ def test_ratings_of_utterances_come_from_a_listening_study(study, tmp_path):
     assert 0.75 < trained.score < trained.metrics["ceiling"] + 0.05
     assert "DLD against TD" in trained.report.read_text("utf-8")
     assert len(loquela.predict(tmp_path / "model", root)) == 180
+
+
+def test_a_rating_follows_its_utterance_when_the_transcript_is_corrected(study):
+    def transcript(*first):
+        return chat(*first, *(f"CHI: {'very ' * n}{noun} ." for n, noun in enumerate(["dog", "cat", "bird", "fish"])))
+
+    people = {"participants.csv": table([{"participant": f"P{n}"} for n in range(4)])}
+    root = study(people | {f"P{n}.cha": transcript() for n in range(4)})
+    rated = loquela.analyze(root, measures="language").by_utterance[["recording", "utterance", "text", "words"]]
+    (root / "P0.cha").write_text(transcript("CHI: look ."))
+    (root / "P1.cha").write_text(transcript().replace("dog", "no idea").replace("fish", "dish"))
+    trained = loquela.train(root, target="words", kind="number", table=rated, **QUICK)
+    found = trained.predictions.groupby("recording")[["utterance", "actual"]].agg(list)
+    assert found.loc["P0"].tolist() == [[1, 2, 3, 4], [1, 2, 3, 4]] and found["actual"]["P1"] == [2, 3, 4]
+    assert "1 row of the table" in trained.problems[0].cause
 
 
 def test_folds_by_site_and_leaving_one_out(study):

@@ -156,3 +156,12 @@ def test_repeated_rows_that_the_model_ignores_get_a_caution():
 def test_what_cannot_be_fitted_is_named(formula, error, message):
     with pytest.raises(error, match=message):
         loquela.mixed(simulated().assign(one=1), formula)
+
+
+def test_a_cohort_chooses_the_participants():
+    data = simulated()
+    kept = data["child"].unique()[3:]
+    cohort = pd.DataFrame({"participant": [*kept, "nobody"]})
+    model = loquela.mixed(data, "y ~ x + (1 | child)", cohort=cohort)
+    assert model.fixed.equals(loquela.mixed(data[data["child"].isin(kept)], "y ~ x + (1 | child)").fixed)
+    assert "nobody" in model.problems[0].cause and "matched cohort" in model.methods

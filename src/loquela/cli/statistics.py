@@ -14,6 +14,7 @@ GroupOption = Annotated[str, typer.Option(metavar="COL", help="The column of gro
 ParticipantOption = Annotated[
     str | None, typer.Option(metavar="COL", help="The column of ids, or none. Default: one that is headed like one.")
 ]
+CohortOption = Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Use only these participants.")]
 SeedOption = Annotated[int, typer.Option(metavar="N", help="For the random numbers.")]
 Many = list[str] | None
 CategoricalOption = Annotated[Many, typer.Option(metavar="COL,COL", help="Columns of numbers that are codes.")]
@@ -58,7 +59,7 @@ def compare(
     group: GroupOption,
     out: OutOption,
     participant: ParticipantOption = None,
-    cohort: Annotated[Path | None, typer.Option(metavar="FILE.csv", help="Use only these participants.")] = None,
+    cohort: CohortOption = None,
     measures: Annotated[Many, typer.Option(metavar="M,M", help="Columns or families. Default: all.")] = None,
     primary: Annotated[Many, typer.Option(metavar="M,M", help="Measures to correct apart from the rest.")] = None,
     covariates: Annotated[Many, typer.Option(metavar="COL,COL", help="More columns to show the balance of.")] = None,
@@ -88,6 +89,8 @@ def mixed(
     table: TableArgument,
     formula: Annotated[str, typer.Argument(metavar="FORMULA", help="As for lme4: 'rate ~ group + (1 | participant)'.")],
     out: OutOption,
+    cohort: CohortOption = None,
+    participant: ParticipantOption = None,
     ml: Annotated[bool, typer.Option("--ml", help="Maximum likelihood, in place of REML.")] = False,
     reference: Annotated[Many, typer.Option(metavar="COL=LEVEL", help="A factor's reference level.")] = None,
     yeo_johnson: Annotated[bool, typer.Option("--yeo-johnson", help="Transform the response by a power.")] = False,

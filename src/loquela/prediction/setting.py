@@ -42,7 +42,7 @@ def set_task(
         raise LoquelaError(f"There are over {MOST_ROWS:,} rows to learn from.", "Use --level participant or recording.")
     if answers.strangers:
         cause = f"Left out {counted(answers.strangers, 'row')} of the table that fit nothing in the study."
-        problems.append(Problem("", None, cause, "Check its ids."))
+        problems.append(Problem("", None, cause, "Check its ids, and whether a transcript has changed since."))
     outcome = outcome_of(answers.name, [answers.cells[key] for index in kept if (key := keys[index])], kind, levels)
     people = rows.persons[kept]
     _check_size(outcome, people)

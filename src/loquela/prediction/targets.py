@@ -11,6 +11,7 @@ from loquela.formats.cells import meaning, usual_spellings
 from loquela.formats.frames import Frame
 from loquela.formats.tidy import NUMBER
 from loquela.prediction.features import Feature, Row, Rows
+from loquela.prediction.renumbering import clues, find
 from loquela.problems import LoquelaError, UsageError, choose
 from loquela.study.results import Results
 from loquela.study.variables import variable_named
@@ -36,7 +37,7 @@ class Answers:
     recordings: dict[str, list[str]]
     """Each participant's, whether or not they have a value."""
     strangers: int = 0
-    """How many rows of a table are of nobody, or of no recording, in the study."""
+    """How many rows of a table are of no person, recording or utterance in the study."""
 
     @classmethod
     def of_study(cls, results: Results, column: str) -> "Answers":
@@ -58,14 +59,15 @@ class Answers:
         columns = [frame.labels(id).tolist() if id else [None] * len(frame.data) for id in ids.values()]
         error = frame.find(f"{name}_se") or (frame.find("se") if name.casefold() == "score" else None)
         errors = frame.numbers(error).tolist() if error else [np.nan] * len(frame.data)
+        said = {sample.recording.id: sample.result.utterances for sample in results.samples}
         owners = defaultdict(list)
         for sample in results.samples:
             owners[sample.recording.id].append(sample.participant)
         recordings, strangers = _recordings(results), 0
         cells: dict[Key, str] = {}
         found: dict[Key, float] = {}
-        for line, who, recording, utterance, cell, se in zip(
-            frame.data.index, *columns, frame.labels(name), errors, strict=True
+        for line, who, recording, utterance, cell, se, clue in zip(
+            frame.data.index, *columns, frame.labels(name), errors, clues(frame), strict=True
         ):
             if not isinstance(cell, str):
                 continue
@@ -75,11 +77,11 @@ class Answers:
             if who not in (owners.get(recording, ()) if isinstance(recording, str) else recordings):
                 strangers += 1
                 continue
-            key = (
-                str(who),
-                recording if isinstance(recording, str) else "",
-                int(utterance) if str(utterance).isdigit() else None,
-            )
+            recording, number = recording if isinstance(recording, str) else "", None
+            if str(utterance).isdigit() and (number := find(int(utterance), clue, said.get(recording, {}))) is None:
+                strangers += 1
+                continue
+            key = (str(who), recording, number)
             if cells.setdefault(key, cell) != cell:
                 remedy = "Keep one row for each; `loquela ratings` combines several listeners' answers."
                 raise LoquelaError(

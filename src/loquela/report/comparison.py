@@ -23,7 +23,7 @@ from loquela.stats.groups.protocol import ALPHA, Protocol, in_order
 from loquela.stats.groups.subgroups import STABLE
 
 _MOST_DRAWN, _MOST_FORESTS, _MOST_GROUPS = 30, 10, 16
-WIDEST_D = 6
+_WIDEST_D = 6
 """Intervals run off the figure beyond this; in tiny groups they can reach hundreds."""
 
 
@@ -73,23 +73,27 @@ class View:
     def label(self, name: str) -> str:
         return self.labels.get(name, name) + " †" * (name in self.tainted)
 
+    def forest(self, a: str, b: str, measures: Sequence[str]) -> Plot:
+        """The figures of all pairs share a scale."""
+        table = self.findings.comparisons
+        table = table[table["measure"].isin(measures)]
+        reach = table[["effect", "effect_low", "effect_high"]].to_numpy(float).clip(-_WIDEST_D, _WIDEST_D)
+        shown = table[(table["group_a"] == a) & (table["group_b"] == b)].set_index("measure").reindex(measures)
+        shown, adjusted = shown.dropna(subset="p"), "p" if self.protocol.correction == "none" else "adjusted p"
+        return forest(
+            [self.label(name) for name in shown.index],
+            *(shown[column] for column in ("effect", "effect_low", "effect_high")),
+            label=f"← higher in {b}   ·   Cohen's d   ·   higher in {a} →",
+            title=f"Effect sizes of {a} against {b}",
+            reach=reach.ravel().tolist() + shown["effect"].tolist(),
+            marked=shown["p_adjusted"] < ALPHA,
+            legend=(f"{adjusted} < {ALPHA}", f"{adjusted} ≥ {ALPHA}"),
+        )
+
     @cached_property
     def forests(self) -> dict[str, Plot]:
-        plots, table = {}, self.findings.comparisons
-        reach = table.loc[table["measure"].isin(self.drawn), ["effect", "effect_low", "effect_high"]].to_numpy(float)
-        adjusted = "p" if self.protocol.correction == "none" else "adjusted p"
-        for (a, b), rows in list(table.groupby(["group_a", "group_b"], sort=False))[:_MOST_FORESTS]:
-            shown = rows.set_index("measure").reindex(self.drawn).dropna(subset="p")
-            plots[f"{a} vs {b}"] = forest(
-                [self.label(name) for name in shown.index],
-                *(shown[column] for column in ("effect", "effect_low", "effect_high")),
-                label=f"← higher in {b}   ·   Cohen's d   ·   higher in {a} →",
-                title=f"Effect sizes of {a} against {b}",
-                reach=reach.clip(-WIDEST_D, WIDEST_D).ravel().tolist() + shown["effect"].tolist(),
-                marked=shown["p_adjusted"] < ALPHA,
-                legend=(f"{adjusted} < {ALPHA}", f"{adjusted} ≥ {ALPHA}"),
-            )
-        return plots
+        pairs = self.findings.comparisons[["group_a", "group_b"]].drop_duplicates()[:_MOST_FORESTS]
+        return {f"{a} vs {b}": self.forest(a, b, self.drawn) for a, b in pairs.to_numpy()}
 
     @cached_property
     def spreads(self) -> dict[str, Plot]:

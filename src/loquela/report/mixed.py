@@ -32,12 +32,13 @@ def _kinds(model: Model) -> list[str]:
     ]
 
 
-def methods(model: Model, full: Formula, *, power: float | None, select: str | None) -> str:
+def methods(model: Model, full: Formula, *, power: float | None, select: str | None, matched: bool) -> str:
     levels = dict.fromkeys(f"{counted(term.block.levels, 'level')} of {term.block.factor}" for term in model.random)
     has_factors = any(isinstance(model.data.variables[node], Factor) for term in model.formula.fixed for node in term)
     return paragraph(
         f"We fitted the linear mixed model {model.formula} by {'REML' if model.reml else 'maximum likelihood'} to"
-        f" {counted(len(model.y), 'observation')} in {joined(levels)}, with Loquela {__version__}.",
+        f" {counted(len(model.y), 'observation')} in {joined(levels)}{' of a matched cohort' * matched},"
+        f" with Loquela {__version__}.",
         _kinds(model) and f"The predictors were {joined(_kinds(model))}.",
         power is not None and f"The response had a Yeo-Johnson transform with the most likely power, {power:g}.",
         select == "aic" and f"The model has the lowest AIC, by maximum likelihood, of the submodels of {full}.",

@@ -9,7 +9,7 @@ from typing import Unpack
 import pandas as pd
 
 from loquela.formats.frames import Frame, TableSource, read_frame
-from loquela.problems import LoquelaError, Problem, UsageError, choose, counted
+from loquela.problems import LoquelaError, Problem, UsageError, choose
 from loquela.stats.corrections import CORRECTIONS
 from loquela.stats.groups.findings import compare_groups
 from loquela.stats.groups.protocol import POST_HOC, TESTS, Protocol
@@ -17,7 +17,7 @@ from loquela.study.workers import Progress
 from loquela.workflows import contrasts, roles
 from loquela.workflows.arguments import Names, assignments, group_named, listed, number, some
 from loquela.workflows.compared import Comparison, conclude
-from loquela.workflows.people import People, group_columns, participant_column
+from loquela.workflows.people import People, cohort_of, group_columns, participant_column
 from loquela.workflows.result import output_folder
 from loquela.workflows.study_options import StudyOptions, check_options
 
@@ -124,7 +124,9 @@ def compare(
     people = People.of(frame, grouping, participant, columns, pool=pool)
     people.problems[:0] = noted + problems
     if cohort is not None:
-        _restrict(people, cohort)
+        ids, unknown = cohort_of(cohort, people.column, people.all_groups.index)
+        people.problems += unknown
+        people.keep(people.group.index.to_series().isin(ids))
     protocol = contrasts.plan(people, protocol, pair, merge, most_people=MOST_PEOPLE)
     if subgroups:
         protocol = replace(protocol, subgroups=group_named(subgroups, [*people.groups, *protocol.merged]))
@@ -199,18 +201,3 @@ def _primary(frame: Frame, protocol: Protocol, names: Names) -> list[str]:
     if others := [column for column in columns if column not in protocol.measures]:
         raise UsageError(f"--primary names what is not tested: {some(others)}.", "Add it to --measures.")
     return columns
-
-
-def _restrict(people: People, cohort: TableSource) -> None:
-    table = read_frame(cohort, text=[*filter(None, [people.column])])
-    column = (people.column and table.find(people.column)) or participant_column(table, None)
-    if not people.column or not column:
-        cause = f"The {'cohort' if people.column else 'table'} has no column of participants."
-        raise UsageError(cause, "Give both the same one, and name it with --participant.", file=table.file)
-    ids = pd.Index(table.labels(column).dropna().unique())
-    if len(unknown := ids.difference(people.all_groups.index)):
-        cause = f"{counted(len(unknown), 'participant')} of the cohort cannot be found in the table: {some(unknown)}."
-        people.problems.append(
-            Problem(table.file, None, cause, "Check the ids; without them the groups may not be matched.")
-        )
-    people.keep(people.group.index.to_series().isin(ids))

@@ -9,7 +9,6 @@ from markupsafe import Markup
 from loquela.problems import counted
 from loquela.report import comparison
 from loquela.report.comparison_methods import methods
-from loquela.report.intervals import forest
 from loquela.report.plot import Plot
 from loquela.stats.groups.findings import Findings
 from loquela.stats.groups.protocol import ALPHA
@@ -17,7 +16,7 @@ from loquela.workflows import roles
 from loquela.workflows.people import People
 from loquela.workflows.result import ROWS_SHOWN, Result, for_a_paper
 
-_EFFECT = ("effect", "effect_low", "effect_high")
+_SHOWN = "measure group_a group_b effect effect_low effect_high p p_adjusted test tainted".split()
 
 
 @dataclass(kw_only=True, repr=False)
@@ -37,21 +36,18 @@ class Comparison(Result):
     """The participants in each group."""
     methods: str
     """A paragraph that states what was done."""
+    _view: comparison.View
 
     def __repr__(self) -> str:
         return f"Comparison(groups={self.sizes}, measures={self.comparisons['measure'].nunique()})"
 
     def _shown(self) -> tuple[pd.DataFrame, Plot | None]:
-        rows = self.comparisons.nsmallest(ROWS_SHOWN, "p")
-        figure = forest(
-            (rows["measure"] + ": " + rows["group_a"] + " − " + rows["group_b"]).tolist(),
-            *(rows[column].clip(-comparison.WIDEST_D, comparison.WIDEST_D) for column in _EFFECT),
-            label="Cohen's d, of the pairs with the smallest p",
-            title="Effect sizes",
-            marked=rows["p_adjusted"] < ALPHA,
-            legend=(f"adjusted p < {ALPHA}", f"adjusted p ≥ {ALPHA}"),
-        )
-        return rows.filter(["measure", "group_a", "group_b", *_EFFECT, "p", "p_adjusted", "test", "tainted"]), figure
+        """The measures chosen in advance, else those with the smallest p; in the figure, for the first row's pair."""
+        rows, primary = self.comparisons.sort_values("p", kind="stable"), self._view.primary
+        rows = rows[rows["measure"].isin(primary)] if primary else rows
+        a, b = rows["group_a"].iloc[0], rows["group_b"].iloc[0]
+        figure = self._view.forest(a, b, rows["measure"].unique()[:ROWS_SHOWN].tolist())
+        return rows[:ROWS_SHOWN].filter(_SHOWN), figure
 
 
 def _tested_values(people: People) -> pd.DataFrame:
@@ -92,6 +88,7 @@ def conclude(
         subgroups=findings.subgroups,
         tested_values=_tested_values(people),
         sizes=view.sizes,
+        _view=view,
         cautions=view.balance.cautions + ([audit.caution] if audit and audit.caution else []),
         problems=people.problems,
         methods=methods(findings, rows=rows, pool=pool, matched=matched, identified=people.column is not None),

@@ -130,14 +130,16 @@ def _cautions(sizes: pd.DataFrame, differences: pd.DataFrame) -> list[str]:
     """Tests also pass because groups have become small."""
     shrunk = sizes[(sizes["kept"] < sizes["before"] / 2) | ((sizes["kept"] < 5) & (sizes["dropped"] > 0))]
     unlike = differences[differences["difference_after"].abs() > 0.5]
-    return [
-        f"{row['group']} keeps only {row['kept']} of {row['before']} participants, who may no longer stand for it."
-        for row in shrunk.to_dict("records")
-    ] + [
-        f"{row['group_a']} and {row['group_b']} still differ by {abs(row['difference_after']):.2f} SD in"
-        f" {row['variable']}: the tests pass because the groups are small."
-        for row in unlike.to_dict("records")
+    few = [f"{row.group} ({row.kept} of {row.before})" for row in shrunk.itertuples()]
+    far = [
+        f"{row['group_a']} and {row['group_b']} in {row['variable']} ({abs(row['difference_after']):.2f})"
+        for row in unlike.sort_values("difference_after", key=abs, ascending=False).to_dict("records")
     ]
+    cautions = {
+        f"Some groups keep so few participants that these may no longer stand for them: {some(few)}.": few,
+        f"The tests pass because the groups are small, and differences of over 0.5 SD remain: {some(far, 3)}.": far,
+    }
+    return [text for text, found in cautions.items() if found]
 
 
 def _write(result: Match, people: People, out: Path) -> None:

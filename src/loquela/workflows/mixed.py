@@ -16,7 +16,7 @@ from loquela.stats.mixed.variables import FACTOR, check_functions, factor
 from loquela.workflows import roles
 from loquela.workflows.arguments import Names, assignments, group_named, some
 from loquela.workflows.modelled import MixedModel, conclude
-from loquela.workflows.people import participant_column
+from loquela.workflows.people import cohort_of, participant_column
 from loquela.workflows.result import output_folder
 
 
@@ -24,6 +24,8 @@ def mixed(
     table: TableSource,
     formula: str,
     *,
+    cohort: TableSource | None = None,
+    participant: str | None = None,
     ml: bool = False,
     reference: Names | Mapping[str, str] = (),
     yeo_johnson: bool = False,
@@ -36,6 +38,8 @@ def mixed(
     Args:
         table: A CSV or Excel file, or a DataFrame.
         formula: As for lme4, such as `"rate ~ group * activity + age + (activity | child)"`. It is never run as code.
+        cohort: A table of the participants to use, such as `match` gives.
+        participant: The column of ids, if its heading does not show it.
         ml: Maximum likelihood, in place of REML.
         reference: The level that a factor's others are compared with, such as `"group=TD"`; by default the first.
         yeo_johnson: Transform the response by the power that suits the model best.
@@ -52,9 +56,15 @@ def mixed(
     for node in (typed.response, *typed.predictors()):
         check_functions(node)
     wanted = [name for node in (typed.response, *typed.predictors()) for name in node.names()]
-    frame = read_frame(table, text=[node.text for node in typed.groupings() if node.text not in wanted], wanted=wanted)
+    text = [name for name in (*(node.text for node in typed.groupings()), participant) if name and name not in wanted]
+    frame = read_frame(table, text=text, wanted=wanted)
     full = Formula.parse(formula, frame.column)
-    frame, rows, problems = _complete_rows(frame, full, allow_drafts=allow_drafts)
+    participant, unknown = participant_column(frame, participant), list[Problem]()
+    if cohort is not None:
+        owner = frame.labels(participant) if participant else pd.Series()
+        ids, unknown = cohort_of(cohort, participant, pd.Index(owner.dropna().unique()))
+        frame = frame.rows(owner.isin(ids))
+    frame, rows, problems = _complete_rows(frame, full, unknown, allow_drafts=allow_drafts)
     data = Data.of(full, rows, _references(frame, full, rows, reference))
     power, chosen, steps = None, full, pd.DataFrame()
     if yeo_johnson:
@@ -69,14 +79,17 @@ def mixed(
         power=power,
         select=select,
         steps=steps,
-        cautions=_unmodelled_repeats(frame, rows, data, chosen),
+        cautions=_unmodelled_repeats(frame, participant, rows, data, chosen),
         problems=problems,
         title=title,
+        matched=cohort is not None,
         out=folder,
     )
 
 
-def _complete_rows(frame: Frame, formula: Formula, *, allow_drafts: bool) -> tuple[Frame, pd.DataFrame, list[Problem]]:
+def _complete_rows(
+    frame: Frame, formula: Formula, earlier: list[Problem], *, allow_drafts: bool
+) -> tuple[Frame, pd.DataFrame, list[Problem]]:
     """The formula's columns in the rows that have them all, and what was left out."""
     predictors = [name for node in formula.predictors() for name in node.names()]
     columns = list(
@@ -84,7 +97,7 @@ def _complete_rows(frame: Frame, formula: Formula, *, allow_drafts: bool) -> tup
     )
     frame = frame if "is_target" in columns else frame.target_rows()
     frame, problems = roles.usable(frame, columns, allow_drafts=allow_drafts)
-    problems += frame.problems(columns)
+    problems = [*earlier, *problems, *frame.problems(columns)]
 
     def values(column: str) -> pd.Series:
         if column in formula.response.names() or (column in predictors and frame.is_numeric(column)):
@@ -125,9 +138,11 @@ def _references(frame: Frame, formula: Formula, rows: pd.DataFrame, given: Names
     return references
 
 
-def _unmodelled_repeats(frame: Frame, rows: pd.DataFrame, data: Data, formula: Formula) -> list[str]:
+def _unmodelled_repeats(
+    frame: Frame, column: str | None, rows: pd.DataFrame, data: Data, formula: Formula
+) -> list[str]:
     """A caution if people have several rows, and neither a grouping factor nor a fixed one stands for them."""
-    if not (column := participant_column(frame, None)) or column in rows:
+    if not column or column in rows:
         return []
     people = frame.labels(column)[rows.index].dropna()
     for random in formula.random:

@@ -69,6 +69,7 @@ def conclude(
     cautions: list[str],
     problems: list[Problem],
     title: str,
+    matched: bool,
     out: Path | None,
 ) -> MixedModel:
     means, contrasts, skipped = tables.marginal_means(model)
@@ -104,7 +105,7 @@ def conclude(
         power=power,
         cautions=cautions + _cautions(model, rows, selected=bool(select)),
         problems=problems,
-        methods=page.methods(model, full, power=power, select=select),
+        methods=page.methods(model, full, power=power, select=select, matched=matched),
     )
     if out:
         names = ("fixed", "random", "anova", "means", "contrasts", "selection")

@@ -8,6 +8,7 @@ from typing import Unpack
 import pandas as pd
 
 from loquela.files import replace_file
+from loquela.formats.tidy import DECIMALS
 from loquela.prediction.norms import Norms, Stratum, fit_norms
 from loquela.problems import UsageError, counted
 from loquela.study.occasions import occasions_of
@@ -32,7 +33,14 @@ class Normed(Result):
     def table(self) -> pd.DataFrame:
         """Each measure's percentiles at every half year of the reference group's ages."""
         rows = [
-            (s.language, s.task, name, age, curve.people, *(float(curve.value_at(p, age)) for p in _PERCENTS))
+            (
+                s.language,
+                s.task,
+                name,
+                age,
+                curve.people,
+                *(round(float(curve.value_at(p, age)), DECIMALS) for p in _PERCENTS),
+            )
             for s in self.norms.strata
             for name, curve in (s.curves | s.own_morphology).items()
             for age in range(-(-s.ages_months[0] // 6) * 6, s.ages_months[-1] + 1, 6)

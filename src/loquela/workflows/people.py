@@ -8,7 +8,7 @@ from typing import Self
 import pandas as pd
 
 from loquela.formats.columns import folded
-from loquela.formats.frames import Frame
+from loquela.formats.frames import Frame, TableSource, read_frame
 from loquela.formats.headings import column_name, is_private
 from loquela.problems import LoquelaError, Problem, UsageError, counted
 from loquela.stats.groups.protocol import in_order
@@ -66,6 +66,20 @@ def _refuse_hidden_repeats(frame: Frame, group: Sequence[str]) -> None:
             cause = f"The rows seem to repeat people: each value of the column {column} belongs to one group."
             remedy = f"Add --participant {column}, or --participant {NOBODY} if each row is another person."
             raise UsageError(cause, remedy, file=frame.file)
+
+
+def cohort_of(cohort: TableSource, column: str | None, known: pd.Index) -> tuple[pd.Index, list[Problem]]:
+    """A cohort's ids, and a problem if some are not `known` in the table, whose own are in `column`."""
+    table = read_frame(cohort, text=[*filter(None, [column])])
+    own = (column and table.find(column)) or participant_column(table, None)
+    if not column or not own:
+        cause = f"The {'cohort' if column else 'table'} has no column of participants."
+        raise UsageError(cause, "Give both the same one, and name it with --participant.", file=table.file)
+    ids = pd.Index(table.labels(own).dropna().unique())
+    unknown = ids.difference(known)
+    cause = f"{counted(len(unknown), 'participant')} of the cohort cannot be found in the table: {some(unknown)}."
+    remedy = "Check the ids; without them the groups may not be matched."
+    return ids, [Problem(table.file, None, cause, remedy)] * bool(len(unknown))
 
 
 def _row_names(frame: Frame) -> pd.Series:

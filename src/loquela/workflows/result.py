@@ -38,7 +38,7 @@ class Result:
 
     def _names(self) -> list[str]:
         """Its own attributes that hold something."""
-        own = (field.name for field in fields(self)[len(fields(Result)) :])
+        own = (field.name for field in fields(self)[len(fields(Result)) :] if not field.name.startswith("_"))
         return [name for name in own if not getattr(getattr(self, name), "empty", False)]
 
     def __str__(self) -> str:

@@ -114,10 +114,11 @@ def panel_curve(table: Table, *, seed: int = 0) -> list[Panel]:
     chosen = np.sort(rng.permutation(chosen)[:_CURVE_ITEMS])
     table = table.where(np.isin(table.item, chosen))
     table = Table(np.searchsorted(chosen, table.item), table.rater, table.value, len(chosen), table.raters)
-    everyone, count = ranks(table.item_means(table.value)), int(np.clip(100_000 // table.items, 50, 1000))
-    curve = []
+    middle, count = (table.items + 1) / 2, int(np.clip(100_000 // table.items, 50, 1000))
+    everyone, curve = ranks(table.item_means(table.value)) - middle, []
     for size in (size for size in PANEL_SIZES if size <= usual):
         # A panel that gives every item the same mean has no ranking, and so no agreement.
-        found = np.nan_to_num([correlation(ranks(means), everyone) for means in panel_means(table, size, count, rng)])
+        panels = ranks(panel_means(table, size, count, rng).T) - middle
+        found = np.nan_to_num(ratio(everyone @ panels, np.linalg.norm(panels, axis=0) * np.linalg.norm(everyone)))
         curve.append(Panel(size, float(found.mean()), *np.quantile(found, (0.025, 0.975))))
     return curve
