@@ -1,6 +1,7 @@
 """What the two web apps share: starting a server, JSON, security headers and a limit on the size of requests."""
 
 import errno
+import html
 import ipaddress
 import os
 import socket
@@ -42,6 +43,11 @@ def decoded(body: bytes, type: type[T]) -> T:
         return msgspec.json.decode(body, type=type)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise LoquelaError(f"The request cannot be used: {error}.") from error
+
+
+def link_html(url: str, text: str) -> str:
+    """For a notebook."""
+    return f'<a href="{html.escape(url)}" target="_blank" rel="noreferrer">{html.escape(text)}</a>'
 
 
 class Guard:

@@ -92,6 +92,13 @@ def test_bad_requests_are_refused(study):
         assert client.get("step").json()["position"] == 1
 
 
+def test_a_notebook_shows_what_was_made_and_both_links(study):
+    made = create(study(tone_study(1)), TEXT)
+    assert "Made 6 clips of 1 participant" in made._repr_html_() and "serve_listening" in made._repr_html_()
+    with loquela.serve_listening(made.folder, port=0) as server:
+        assert all(f'href="{link}"' in server._repr_html_() for link in (server.link, server.owner_link))
+
+
 def test_deeply_nested_json_is_refused_like_any_other():
     with pytest.raises(loquela.LoquelaError, match="cannot be used"):
         decoded(b"[" * 30_000 + b"]" * 30_000, list)

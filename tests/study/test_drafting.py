@@ -40,6 +40,7 @@ def test_only_bare_recordings_are_drafted_and_a_bad_file_costs_no_other(study, c
         ("ADU", "adult"),
         ("CHI", "child"),
     ]
+    assert "Drafted 1 recording." in result._repr_html_() and "bad.wav" in result._repr_html_()
     told = capsys.readouterr().err
     assert "Paired 1 recording" in told and "lost.cha" in told and "Drafting 1 recording (7 s)" in told
 

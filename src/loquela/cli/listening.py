@@ -11,7 +11,6 @@ import loquela
 from loquela.cli import printing
 from loquela.cli.app import OpenOption, OutOption, app
 from loquela.cli.calling import call, show, show_problems
-from loquela.problems import counted
 
 MethodOption = Annotated[str, typer.Option(metavar="M", help="model, mean, z, kiss, proportion, irt, vote or rounded.")]
 
@@ -53,16 +52,11 @@ def create(
 ) -> None:
     """Choose and cut the clips, and make a folder that can be served."""
     made = call(loquela.create_listening, locals() | {"approved": approved or None})
-    print(
-        f"Made {counted(made.clips, 'clip')} of {counted(made.participants, 'participant')}"
-        + f" and {counted(made.catches, 'catch trial')}" * bool(made.catches)
-        + f"; about {counted(made.listeners, 'listener')} will fill the study."
-    )
+    print(made.summary)
     if made.left_out:
         print(f"Left out: {'; '.join(f'{count:,} that {fault}' for fault, count in made.left_out.items())}.")
     show_problems(made.problems)
-    print(f"The key, to keep and not to upload: {made.key}")
-    print(f"The title and the consent text: {made.folder / 'settings.toml'}")
+    print(*made.cautions, sep="\n")
     print(
         f"Next{'' if made.approved else ', to approve the clips'}: loquela listen serve {shlex.quote(str(made.folder))}"
     )

@@ -40,20 +40,13 @@ def transcribe(
     """Draft a transcript for each recording that has none."""
     model = str(Path(model).resolve()) if model and Path(model, "config.json").is_file() else model
     result = call(loquela.transcribe, locals())
-    kept = f"; {len(result.kept):,} had a draft already" * bool(result.kept)
-    print(
-        f"Drafted {counted(len(result.drafts), 'recording')}{kept}."
-        if result.drafts or kept
-        else "Nothing needs a draft."
-    )
+    print(result.summary)
     for id, draft in list(result.drafts.items())[:_SHOWN]:
         heard = [f"{s.id} ({s.role}, {counted(len(draft.said_by(s.id)), 'utterance')})" for s in draft.speakers]
         print(printing.printable(f"  {id}: {', '.join([draft.language, *heard]) if heard else 'no speech'}"))
     show_problems(result.problems)
-    if result.drafts and result.stored:
-        print("Check and correct them with `loquela review`, or write them out with `loquela export`.")
-    elif result.drafts:
-        print("The study is read-only, so they are kept only in the cache, where `loquela analyze` finds them.")
+    for line in result.cautions:
+        print(line)
 
 
 @models.command("list")

@@ -1,5 +1,6 @@
 """Running a listening study."""
 
+import html
 from os import PathLike
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from loquela.panels.settings import read_settings
 from loquela.panels.visits import Visits
 from loquela.panels.withholding import withheld_now
 from loquela.problems import Problem
-from loquela.serving import LOOPBACK, Server
+from loquela.serving import LOOPBACK, Server, link_html
 
 USUAL_PORT = 8770
 
@@ -25,6 +26,14 @@ class ListeningServer(Server):
     """When it started: `preview`, `open` or `closed`."""
     problems: list[Problem]
     """When it started: which clips are withheld, or why that could not be checked."""
+
+    def __repr__(self) -> str:
+        return f"ListeningServer({self.link!r})"
+
+    def _repr_html_(self) -> str:
+        owner = link_html(self.owner_link, "Open the owner's page (keep its link secret)")
+        problems = "".join(f"<p>{html.escape(str(problem))}</p>" for problem in self.problems)
+        return f"<p>{owner}</p><p>For listeners: {link_html(self.link, self.link)}</p>{problems}"
 
 
 def serve_listening(folder: str | PathLike[str], *, host: str = LOOPBACK, port: int | None = None) -> ListeningServer:

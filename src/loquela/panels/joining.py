@@ -62,7 +62,8 @@ def score_rounds(rounds: Sequence[Round], method: str) -> tuple[Scoring, dict[st
 def _joined(rounds: Sequence[Round], scoring: Scoring, ratings: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The study's variables stand before `identified`, and the scores after `listeners`, where `compare` seeks them."""
     keyed = {clip.item: clip for round in rounds for clip in round.keyed.values() if not clip.catch}
-    ids, facts = ["recording", "utterance", "participant"], ["identified", "text", "sentence_type", "pair"]
+    ids = ["recording", "utterance", "participant"]
+    facts = ["start_s", "end_s", "identified", "text", "sentence_type", "pair"]
     rows = [{name: getattr(clip, name) for name in (*ids, *facts, "file")} for clip in keyed.values()]
     clips = pd.DataFrame(rows, list(keyed)).astype({"utterance": "Int64", "pair": "Int64"})
     assert scoring.by_participant is not None

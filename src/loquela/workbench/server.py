@@ -1,13 +1,12 @@
 """Starting the workbench."""
 
-import html
 import threading
 import webbrowser
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from loquela.serving import Server
+from loquela.serving import Server, link_html
 from loquela.workbench.access import Tokens
 from loquela.workbench.app import create_app, guarded
 from loquela.workbench.bench import Bench
@@ -49,7 +48,7 @@ class Workbench:
         return f"Workbench({self.url!r})"
 
     def _repr_html_(self) -> str:
-        return f'<a href="{html.escape(self.url)}" target="_blank" rel="noreferrer">Open the Loquela workbench</a>'
+        return link_html(self.url, "Open the Loquela workbench")
 
 
 def review(study: str | PathLike[str] | None = None, *, port: int | None = None, open: bool = True) -> Workbench:

@@ -1,6 +1,5 @@
 """Making a listening study, and getting its results."""
 
-import html
 import secrets
 import shutil
 from collections import Counter
@@ -41,9 +40,29 @@ class Listening:
     """How many utterances were not eligible, by the reason."""
     problems: list[Problem]
 
+    @property
+    def summary(self) -> str:
+        catches = f" and {counted(self.catches, 'catch trial')}" * bool(self.catches)
+        made = f"Made {counted(self.clips, 'clip')} of {counted(self.participants, 'participant')}{catches}"
+        return f"{made}; about {counted(self.listeners, 'listener')} will fill the study."
+
+    @property
+    def cautions(self) -> list[str]:
+        return [
+            f"The key, to keep and not to upload: {self.key}",
+            f"The title and the consent text: {self.folder / 'settings.toml'}",
+        ]
+
     def _repr_html_(self) -> str:
-        text = f"{counted(self.clips, 'clip')} of {counted(self.participants, 'participant')} in {self.folder}"
-        return f"<p>{html.escape(text)}</p>"
+        import pandas as pd
+
+        from loquela.workflows.result import in_a_notebook
+
+        rows = [("are clips", self.clips), *((f"{fault}: left out", n) for fault, n in self.left_out.items())]
+        step = f"Next{', to approve the clips' * (not self.approved)}: loquela.serve_listening({str(self.folder)!r})"
+        table, cautions = pd.DataFrame(rows, columns=["utterances that", "count"]), [*self.cautions, step]
+        told = {"summary": self.summary, "cautions": cautions, "problems": self.problems}
+        return in_a_notebook(table, **told, figure=None, names=["folder", "key", "left_out"], report=None)
 
 
 def create_listening(

@@ -1,6 +1,5 @@
 """Drafts for the recordings that have no transcript."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from loquela.problems import LoquelaError, Problem, choose
+from loquela.problems import LoquelaError, Problem, choose, counted
 from loquela.study.drafting import draft_study
 from loquela.study.settings import load_settings
 from loquela.study.study import Study
@@ -18,6 +17,10 @@ from loquela.transcript import Transcript
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_NOTHING = "Nothing needs a draft."
+_CHECK = "Check and correct them with `loquela review`, or write them out with `loquela export`."
+_ONLY_CACHED = "The study is read-only, so they are kept only in the cache, where `loquela analyze` finds them."
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,11 +51,23 @@ class Transcription:
         columns = ["recording", "language", "speaker", "role", "utterances", "words", "speech_s", "doubt"]
         return pd.DataFrame(rows, columns=columns).round({"speech_s": 2})
 
+    @property
+    def summary(self) -> str:
+        kept = f"; {len(self.kept):,} had a draft already" * bool(self.kept)
+        return f"Drafted {counted(len(self.drafts), 'recording')}{kept}." if self.drafts or kept else _NOTHING
+
+    @property
+    def cautions(self) -> list[str]:
+        return [_CHECK if self.stored else _ONLY_CACHED] * bool(self.drafts)
+
     def __repr__(self) -> str:
         return f"Transcription(drafts={len(self.drafts)}, kept={len(self.kept)}, problems={len(self.problems)})"
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self))}</p>{self.speakers.to_html(max_rows=20)}"
+        from loquela.workflows.result import in_a_notebook
+
+        told = {"summary": self.summary, "cautions": self.cautions, "problems": self.problems}
+        return in_a_notebook(self.speakers, **told, figure=None, names=["speakers", "drafts"], report=None)
 
 
 def transcribe(

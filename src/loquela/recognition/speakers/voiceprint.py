@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from loquela.audio.mel import cepstrum_of, mel_filters
 from loquela.audio.sound import Floats, Sound
@@ -33,7 +33,8 @@ def band_levels(sound: Sound) -> Floats:
 def features(levels: Floats) -> Floats:
     """Each frame's spectral shape, and how far it lies below its neighbours. The recording's level is in neither."""
     top = levels.max(axis=-1, keepdims=True)
-    nearby = maximum_filter1d(top, 2 * _NEIGHBOURS + 1, axis=-2)
+    padded = np.pad(top, [(0, 0)] * (top.ndim - 2) + [(_NEIGHBOURS, _NEIGHBOURS), (0, 0)], "edge")
+    nearby = sliding_window_view(padded, 2 * _NEIGHBOURS + 1, axis=-2).max(axis=-1)
     floored = np.maximum(levels, nearby - _RANGE_DB)
     shape = floored - floored.mean(axis=-1, keepdims=True)
     return np.asarray(np.concatenate([shape, np.maximum(top - nearby, -_RANGE_DB) + 15], axis=-1) / 12, np.float32)
