@@ -1,3 +1,4 @@
+import msgspec
 import pylangacq
 import pytest
 from msgspec.structs import replace
@@ -99,7 +100,7 @@ def test_dependent_tiers():
 
 def test_a_masked_name_is_masked_in_the_dependent_tiers_too():
     transcript = read_chat(chat("CHI: Kim@z:masked ran .", "%mor: propn|Kim verb|run .", "%com: kim is her friend"))
-    assert "kim" not in (repr(transcript) + write_chat(transcript)).lower()
+    assert "kim" not in (msgspec.json.encode(transcript).decode() + write_chat(transcript)).lower()
 
 
 def test_gems_name_the_activity():

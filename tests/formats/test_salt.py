@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 from samples import chat, said
 
@@ -51,7 +52,7 @@ def test_tokens_and_marks():
     assert [token.kind for token in read.tokens] == kinds.split()
     assert [mark.label for mark in read.marks] == [Label.MAZE, Label.OVERLAP, Label.ASIDE, Label.ERROR, Label.ECHOLALIA]
     assert (read.tokens[-2].target, read.morphology[-2].lemma) == ("went", "go")
-    assert "Kim" not in repr(read)
+    assert b"Kim" not in msgspec.json.encode(read)
 
 
 @pytest.mark.parametrize(

@@ -80,3 +80,12 @@ def test_an_export_is_on_the_clock_of_the_media_that_it_names(study, tmp_path):
     root = study({"a.cha": chat("CHI: hi . 3-4"), "b.wav": wav(vowel(200, 3)), "recordings.csv": table})
     (file,) = loquela.export(root, format="rttm", out=tmp_path / "out").files
     assert file.read_text().split()[1:5] == ["b", "1", "1.000", "1.000"]
+
+
+def test_a_transcript_and_a_conversion_are_shown_briefly(study):
+    folder = study({"a.txt": "[<b>]: Hi. [0:01-0:02]\n" + "Child: A dog.\n" * 99})
+    transcript = loquela.read_transcript(folder / "a.txt")
+    assert repr(transcript) == "<Transcript: 100 utterances by <b>, Child>"
+    assert repr(transcript.utterances[0]) == "<Utterance 1-2 s <b>: Hi.>"
+    assert (transcript._repr_html_().count("<tr>"), "<b>" in transcript._repr_html_()) == (14, False)
+    assert repr(loquela.convert(folder / "a.txt", folder / "b.txt")) == f"Wrote {folder / 'b.txt'}"

@@ -1,13 +1,16 @@
 """A whole transcript and its speakers."""
 
 from enum import StrEnum
+from html import escape
 from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from loquela.problems import Problem
+from loquela.problems import Problem, counted
 from loquela.transcript.utterance import Utterance
+
+_ROWS_SHOWN = 12
 
 
 class Role(StrEnum):
@@ -64,6 +67,21 @@ class Transcript(Struct, frozen=True):
     notes: tuple[Note, ...] = ()
     problems: tuple[Problem, ...] = ()
     """Lines that were not read as they stand."""
+
+    def __repr__(self) -> str:
+        return f"<Transcript: {self._outline()}>"
+
+    def _outline(self) -> str:
+        speakers = ", ".join(speaker.id + " (target)" * speaker.target for speaker in self.speakers)
+        problems = f"; {counted(len(self.problems), 'problem')}" if self.problems else ""
+        return f"{counted(len(self.utterances), 'utterance')} by {speakers or 'nobody'}{problems}"
+
+    def _repr_html_(self) -> str:
+        shown = [(f"{u.span.start:.2f}" if u.span else "", u.speaker, u.text) for u in self.utterances[:_ROWS_SHOWN]]
+        shown += [("", "", "…")] * (len(self.utterances) > _ROWS_SHOWN)
+        rows = ("".join(f'<td style="text-align:left">{escape(cell)}</td>' for cell in row) for row in shown)
+        head = "".join(f'<th style="text-align:left">{name}</th>' for name in ("start_s", "speaker", "text"))
+        return f"<p>{escape(self._outline())}</p><table>{''.join(f'<tr>{row}</tr>' for row in (head, *rows))}</table>"
 
     def speaker(self, id: str) -> Speaker:
         return next(speaker for speaker in self.speakers if speaker.id == id)

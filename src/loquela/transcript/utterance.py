@@ -57,6 +57,10 @@ class Utterance(Struct, frozen=True, gc=False):
     unaligned: str = ""
     """Why the aligner, which tried, could not place its words."""
 
+    def __repr__(self) -> str:
+        times = f" {self.span.start:g}-{self.span.end:g} s" if self.span else ""
+        return f"<Utterance{times} {self.speaker}: {self.text}>"
+
     def shift(self, seconds: float) -> Self:
         def moved(span: Span | None) -> Span | None:
             return span.shift(seconds) if span and span.start + seconds >= 0 else None

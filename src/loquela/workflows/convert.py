@@ -9,21 +9,36 @@ from msgspec.structs import replace
 
 from loquela.files import replace_file
 from loquela.formats.registry import WRITABLE, format_name, read_file
-from loquela.problems import Problem, UsageError, choose
+from loquela.problems import Problem, UsageError, choose, counted
 from loquela.study.transcripts import interpret, language_of, write_as
 from loquela.transcript import Transcript
 
 
-@dataclass
+@dataclass(repr=False)
 class Conversion:
     """What `convert` or `export` did."""
 
+    target: Path
+    """The file or folder that was named."""
     files: list[Path] = field(default_factory=list)
     losses: Counter[str] = field(default_factory=Counter)
     """What the format cannot hold, with the number of files that had it."""
     problems: list[Problem] = field(default_factory=list)
     backups: list[Path] = field(default_factory=list)
     """Copies of the files that were in the way."""
+
+    @property
+    def summary(self) -> str:
+        """What was written, and what was lost."""
+        several = self.files != [self.target]
+        what = f"{counted(len(self.files), 'transcript')} to " * several
+        lines = [f"Wrote {what}{self.target}"]
+        for loss, count in self.losses.items():
+            lines.append(f"The format cannot hold {loss}" + (f" ({counted(count, 'file')})." if several else "."))
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.summary + f"\nSee .problems for {counted(len(self.problems), 'problem')}." * bool(self.problems)
 
 
 def _existing(source: str | PathLike[str]) -> Path:
@@ -49,4 +64,4 @@ def convert(source: str | PathLike[str], target: str | PathLike[str], *, languag
     if format == "rttm":
         transcript = replace(transcript, media=transcript.media or source.stem)
     data, losses = write_as(transcript, format, language)
-    return Conversion([target], Counter(losses), list(transcript.problems), replace_file(target, data))
+    return Conversion(target, [target], Counter(losses), list(transcript.problems), replace_file(target, data))

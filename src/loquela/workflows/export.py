@@ -31,7 +31,7 @@ def export(
     plan = Plan(opened, settings, progress or unheard)
     recordings = plan.inputs(heard=FORMATS[format].timed)
     tasks = [ExportTask(plan.store, inputs, format, _media_name(recording, format)) for recording, inputs in recordings]
-    done, found = Conversion(problems=list(plan.problems), backups=folder.backups), {}
+    done, found = Conversion(folder.path, problems=list(plan.problems), backups=folder.backups), {}
     with folder, Workers(settings.jobs, plan.progress) as workers:
         for index, exported, _ in workers.each("Writing transcripts", tasks):
             name = recordings[index][0].id + FORMATS[format].extension
