@@ -1,7 +1,4 @@
-"""The encoder under the aligner's phone model: that of the smallest Whisper.
-
-It keeps full precision. In 8 bits it is 1.7 times as fast, but hears another phone in 6% of the frames of speech.
-"""
+"""The encoder under the aligner's phone model: that of the smallest Whisper, at full precision."""
 
 from pathlib import Path
 
