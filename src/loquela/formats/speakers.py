@@ -33,7 +33,7 @@ def sex_of(text: str) -> str:
 
 def describe(id: str, title: str = "") -> Speaker:
     """A speaker with the role that their title, or else their id, suggests."""
-    key = re.sub(r"[\s_]*\d*\W*$", "", (title or id).strip().casefold()).replace(" ", "_")
+    key = re.sub(r"[\s_]*\d*\W*$", "", (title or id).strip().casefold()[:100]).replace(" ", "_")
     role, target = _MEANINGS.get(key, (None, False))
     return Speaker(id, role, target, title)
 

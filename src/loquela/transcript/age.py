@@ -19,7 +19,7 @@ def parse_age(text: str, *, bare_months: float = 12) -> float | None:
 
     `bare_months` is what one unit of a bare number is worth.
     """
-    text = text.strip().lower()
+    text = " ".join(text.lower().split())[:100]
     if re.fullmatch(rf"(?:{_NUMBER}|[.,]\d+)(?:e[-+]\d\d?)?", text):
         months = float(text.replace(",", ".")) * bare_months
     elif found := _YEARS_MONTHS.fullmatch(text):

@@ -19,7 +19,7 @@ ALIAS = "speaker {code} is {id}"
 """The comment that keeps a speaker's id where CHAT does not allow it as a code."""
 
 _ALIAS = re.compile(ALIAS.format(code=r"(\S+)", id="(.+)"))
-_LINE = re.compile(r"([*%@])\s*([^:\t]*?)\s*(?:[:\t]\s*(.*))?", re.DOTALL)
+_LINE = re.compile(r"([*%@])\s*+((?:[^:\s]++| ++(?=[^:\s]))*+)\s*(?:[:\t]\s*(.*))?", re.DOTALL)
 _TIER_START = re.compile(r" *(?:[*%][\w+'-]+:|@[A-Z])")
 _MASKED = re.compile(r"\b(\w+)(?:'s)?@z:masked")
 _BARE_HEADERS = frozenset({"utf8", "begin", "end", "bg", "eg", "g", "new episode", "blank"})
