@@ -43,5 +43,5 @@ class _QuickCache(FunctionCache):
 
 def _cached(compiled: F) -> F:
     dispatcher = cast(Any, compiled)
-    dispatcher._cache = _QuickCache(dispatcher.py_func)
+    dispatcher._cache = cast(Any, _QuickCache)(dispatcher.py_func)
     return compiled
