@@ -5,11 +5,11 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from loquela.audio.compiling import kernel
 from loquela.audio.frames import Frames
 from loquela.audio.lpc import predictors
 from loquela.audio.sound import RATE, Doubles, Floats, Sound
 from loquela.audio.spectra import power_spectra
+from loquela.compiling import kernel
 
 _FORMANTS = 5
 _SIZE = 800

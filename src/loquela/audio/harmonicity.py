@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from loquela.audio.compiling import inner_kernel, kernel
 from loquela.audio.frames import Frames
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Doubles, Floats, Sound
+from loquela.compiling import inner_kernel, kernel
 
 _SILENCE = 0.1
 _HOP = RATE // FRAMES_PER_SECOND

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from loquela.audio.compiling import strict_kernel
 from loquela.audio.sound import Doubles
+from loquela.compiling import strict_kernel
 
 
 def predictors(correlation: Doubles) -> Doubles:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from loquela.audio.compiling import strict_kernel
 from loquela.audio.frames import Frames
 from loquela.audio.sound import RATE, Floats, Sound
 from loquela.audio.spectra import BATCH, power_of
+from loquela.compiling import strict_kernel
 
 CEILING_HZ = 600
 _CANDIDATES = 7

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from loquela.audio.compiling import inner_kernel, strict_kernel
 from loquela.audio.frames import Frames, runs_of
 from loquela.audio.sound import FRAMES_PER_SECOND, RATE, Doubles, Floats, Sound
+from loquela.compiling import inner_kernel, strict_kernel
 
 _HOP = RATE // FRAMES_PER_SECOND
 _WEAKEST_MATCH = 0.3

@@ -84,11 +84,8 @@ def show_report(report: Path, *, open: bool) -> None:
         webbrowser.open(report.resolve().as_uri())
 
 
-def show_conversion(conversion: "Conversion", target: Path) -> None:
-    several = conversion.files != [target]
-    print(f"Wrote {counted(len(conversion.files), 'transcript')} to {target}" if several else f"Wrote {target}")
-    for loss, count in conversion.losses.items():
-        print(f"The format cannot hold {loss}" + (f" ({counted(count, 'file')})." if several else "."))
+def show_conversion(conversion: "Conversion") -> None:
+    print(printable(conversion.summary))
     show_problems(conversion.problems[:_PROBLEMS_SHOWN], len(conversion.problems))
     show_backups(conversion.backups)
 

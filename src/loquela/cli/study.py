@@ -67,7 +67,7 @@ def convert(
     language: LanguageOption = None,
 ) -> None:
     """Write one transcript in another format."""
-    printing.show_conversion(loquela.convert(source, target, language=language or ""), target)
+    printing.show_conversion(loquela.convert(source, target, language=language or ""))
 
 
 @app.command()
@@ -77,6 +77,4 @@ def export(
     out: OutOption,
 ) -> None:
     """Write all of a study's transcripts in one format."""
-    with printing.progress_bar() as progress:
-        conversion = loquela.export(study, format=format, out=out, progress=progress)
-    printing.show_conversion(conversion, out)
+    printing.show_conversion(call(loquela.export, locals()))

@@ -33,9 +33,10 @@ def digest(*parts: object) -> str:
 
 @cache
 def code_version(*packages: str) -> str:
-    """A hash of our own source in these packages, so that no change to it can leave a stale result."""
+    """A hash of our own source in these packages and at the top, so that no change can leave a stale result."""
     root = Path(__file__).parents[1]
-    files = sorted(path for package in packages for path in (root / package).rglob("*") if path.suffix in _SOURCES)
+    below = (path for package in packages for path in (root / package).rglob("*") if path.suffix in _SOURCES)
+    files = sorted({*root.glob("*.py"), *below})
     return digest(__version__, [path.read_bytes() for path in files])
 
 

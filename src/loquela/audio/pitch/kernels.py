@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from loquela.audio.compiling import kernel
 from loquela.audio.sound import FRAMES_PER_SECOND, Doubles, Floats
+from loquela.compiling import kernel
 
 WAVE_RATE = 8000
 """Of the waveform, and of the lags of every view of periodicity."""

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from loquela.audio.compiling import strict_kernel
 from loquela.audio.sound import Floats
+from loquela.compiling import strict_kernel
 
 Indices = NDArray[np.int32]
 IMPOSSIBLE = -1e30

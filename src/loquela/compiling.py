@@ -15,20 +15,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """It may reorder its sums, and must never see NaN or infinity."""
-    return _cached(_compiled(function, nogil=True, fastmath=True))
+    return cached(compiled(function, nogil=True, fastmath=True))
 
 
 def strict_kernel(function: F) -> F:
     """It keeps to the rules of floating point."""
-    return _cached(_compiled(function, nogil=True))
+    return cached(compiled(function, nogil=True))
 
 
 def inner_kernel(function: F) -> F:
     """A `kernel` that only others call."""
-    return _compiled(function, fastmath=True, no_cpython_wrapper=True)
+    return compiled(function, fastmath=True, no_cpython_wrapper=True)
 
 
-def _compiled(function: F, **options: Any) -> F:
+def compiled(function: F, **options: Any) -> F:
     options |= {"no_cfunc_wrapper": True, "_nrt": False}  # no wrapper for C, and no counting of references
     return cast(F, njit(function, error_model="numpy", **options))
 
@@ -41,7 +41,7 @@ class _QuickCache(FunctionCache):
             return cast(Any, self)._load_overload(sig, target_context)
 
 
-def _cached(compiled: F) -> F:
-    dispatcher = cast(Any, compiled)
+def cached(function: F) -> F:
+    dispatcher = cast(Any, function)
     dispatcher._cache = cast(Any, _QuickCache)(dispatcher.py_func)
-    return compiled
+    return function
