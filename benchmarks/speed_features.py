@@ -1,5 +1,6 @@
 """Every feature, as it is called through each interface, with its input and its peers."""
 
+import os
 import shutil
 import sys
 from collections.abc import Callable
@@ -10,6 +11,7 @@ import speed_inputs as inputs
 from transcription import half_precision
 
 HERE = Path(__file__).parent.absolute()
+PEERS = HERE / "speed_peers.py"
 FORMULA = "y ~ group * activity + age + (activity | child)"
 
 
@@ -28,7 +30,14 @@ class Feature:
 
 
 def script(label: str, name: str) -> dict[str, list[str]]:
-    return {label: [sys.executable, "-W", "ignore", str(HERE / "speed_peers.py"), name]}
+    return {label: [sys.executable, "-W", "ignore", str(PEERS), name]}
+
+
+def with_torch(label: str) -> dict[str, list[str]]:
+    """It takes part where TORCH_PYTHON names a Python that has it. In ours, spaCy would import PyTorch too."""
+    if not (python := os.environ.get("TORCH_PYTHON")):
+        return {}
+    return {label: ["sh", "-c", '"$1" "$0" language && "$2" "$0" meaning', str(PEERS), sys.executable, python]}
 
 
 def r(label: str, code: str) -> dict[str, list[str]]:
@@ -50,7 +59,7 @@ def with_whisper(data: Path, folder: Path, scale: int) -> str:
 # fmt: off
 FEATURES = (
     analyze("language", inputs.narratives, "language", peers=script("pylangacq, spaCy", "language")),
-    analyze("transcripts", inputs.narratives, "", browser="analyze"),
+    analyze("transcripts", inputs.narratives, "", browser="analyze", peers=with_torch("those, sentence-transformers")),
     analyze("prosody", inputs.clips, "prosody", peers=script("Praat", "prosody")),
     analyze("alignment", inputs.clips, "timing,pronunciation", peers=script("pocketsphinx", "alignment")),
     analyze("clips", inputs.clips, "", peers=script("Praat, librosa, pocketsphinx", "sound")),

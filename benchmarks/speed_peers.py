@@ -42,7 +42,17 @@ def language():
     from loquela.language.english import ENGLISH
 
     pipeline = spacy.load(ENGLISH.grammar.pipeline.get(), exclude=["ner", "senter"])
-    list(pipeline.pipe(" ".join(words) for words in counts().words(by_utterance=True)))
+    sentences = [" ".join(words) for words in counts().words(by_utterance=True)]
+    list(pipeline.pipe(sentences))
+    Path("sentences.txt").write_text("\n".join(sentences), "utf-8")
+
+
+def meaning():
+    """After `language`."""
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+    model.encode(list(set(Path("sentences.txt").read_text("utf-8").split("\n"))))
 
 
 def prosody():

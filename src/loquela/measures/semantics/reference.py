@@ -1,6 +1,7 @@
 """How a reference group is named in a model that will be stored."""
 
 import hashlib
+from functools import lru_cache
 
 from loquela.measures.declaration import Missing
 
@@ -12,6 +13,7 @@ TOO_FEW_OTHERS = Missing(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def code_of(text: str) -> str:
     """A model holds this in the place of a word, an id or an activity."""
     return hashlib.blake2s(text.encode(errors="replace"), digest_size=5).hexdigest()

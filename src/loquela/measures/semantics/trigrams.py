@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 _PRIOR = 10.0
 """How many observations the next shorter context is worth (MacKay and Peto 1995)."""
@@ -21,6 +22,7 @@ def trigrams(utterances: Iterable[Sequence[str]]) -> dict[str, int]:
     return dict(counts)
 
 
+@lru_cache(maxsize=1 << 16)
 def _steps(trigram: str) -> tuple[tuple[str, str], ...]:
     """The keys of the unigram, the bigram and the trigram, each with that of its context."""
     first, second, third = trigram.split(" ")
