@@ -5,7 +5,7 @@ from statsmodels.stats.multitest import multipletests
 
 from loquela.stats.corrections import adjust
 from loquela.stats.distributions import anderson_darling_sf, tukey_critical, tukey_sf
-from loquela.stats.resampling import bootstrap_interval, monte_carlo_p
+from loquela.stats.resampling import bootstrap_weights, monte_carlo_p, percentile_interval
 
 
 def test_anderson_and_darlings_own_percentage_points():
@@ -40,5 +40,5 @@ def test_the_observed_statistic_counts_and_rounding_breaks_no_tie():
 
 def test_a_bootstrap_interval_of_a_mean():
     values = np.random.default_rng(0).normal(size=400)
-    ends = bootstrap_interval(lambda drawn: values[drawn].mean(), len(values))
+    ends = percentile_interval(bootstrap_weights(len(values), 2000) @ values / len(values))
     np.testing.assert_allclose(ends, stats.ttest_1samp(values, 0).confidence_interval(), atol=0.01)

@@ -37,6 +37,7 @@ def test_terms_expand_as_in_r(typed, meant):
         ("y ~ open('f') + (1|g)", "cannot hold '''"),
         ("y ~ " + "(" * 900 + "x" + ")" * 900, "deep"),
         ("y ~ " + "+".join("x" * 2000), "deep"),
+        ("y ~ x^" + "9" * 4400, "not a power"),
         ("y ~ " + "*".join("abcdefghijklmnopqrstuvw") + " + (1|g)", "over 300 terms"),
     ],
 )

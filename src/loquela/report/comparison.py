@@ -73,7 +73,7 @@ class View:
     def label(self, name: str) -> str:
         return self.labels.get(name, name) + " †" * (name in self.tainted)
 
-    def forest(self, a: str, b: str, measures: Sequence[str]) -> Plot:
+    def forest(self, a: str, b: str, measures: list[str]) -> Plot:
         """The figures of all pairs share a scale."""
         table = self.findings.comparisons
         table = table[table["measure"].isin(measures)]

@@ -1,6 +1,5 @@
 """Seeded permutations and bootstrap samples. A row is a participant, so pool repeated rows first."""
 
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,11 +37,3 @@ def percentile_interval(replicates: ArrayLike, *, level: float | Array = 0.95) -
     last = np.maximum((~np.isnan(ordered)).sum(axis=0, keepdims=True) - 1, 0)
     low, high = (np.rint(share * last).astype(np.intp) for share in ((1 - level) / 2, (1 + level) / 2))
     return np.take_along_axis(ordered, low, 0)[0], np.take_along_axis(ordered, high, 0)[0]
-
-
-def bootstrap_interval(
-    statistic: Callable[[Indices], ArrayLike], size: int, *, count: int = 2000, level: float = 0.95, seed: int = 0
-) -> tuple[Array, Array]:
-    """The percentile interval of any statistic, which is given the indices of the participants drawn."""
-    draws = np.random.default_rng(seed).integers(size, size=(count, size))
-    return percentile_interval(np.array([statistic(draw) for draw in draws]), level=level)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import msgspec
+from markupsafe import Markup
 
 from loquela.auditing.verdict import NO_AUDIO, Verdict
 from loquela.measures.families import FAMILIES
@@ -40,11 +41,15 @@ def audited(
 ) -> Audited | None:
     """The audit of these participants in a study; for one of its tables, the audit that was written with it."""
     verdict, group = None, ",".join(grouping)
-    with suppress(LoquelaError, OSError, msgspec.DecodeError):
-        if source.is_dir():
-            verdict = audit(source, group=group, participants=participants, progress=progress, **options).verdict
-        else:
+    if not source.is_dir():
+        with suppress(OSError, msgspec.DecodeError):
             verdict = msgspec.json.decode(source.with_name("audit.json").read_bytes(), type=Verdict)
+    elif any(recording.media for recording in Study.open(source).recordings):
+        try:
+            verdict = audit(source, group=group, participants=participants, progress=progress, **options).verdict
+        except LoquelaError as error:
+            caution = f"The recording conditions could not be audited. {error.problem.cause}"
+            return Audited(Markup('<p class="note">{}</p>').format(caution), caution, frozenset())
     if verdict is None or verdict.column not in (group, *grouping) or verdict.verdict == NO_AUDIO:
         return None
     caution = verdict.summary if verdict.confounded else ""

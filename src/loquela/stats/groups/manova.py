@@ -16,8 +16,6 @@ class Manova:
     p: float
     components: int
     buffers: int
-    explained: float
-    """The share of the variance that the tested components hold."""
 
 
 def fifty_fifty(values: Array, tested: Array, adjusted_for: Array, *, standardise: bool = True) -> Manova | None:
@@ -53,4 +51,4 @@ def fifty_fifty(values: Array, tested: Array, adjusted_for: Array, *, standardis
     roots = min(count, df)
     df_error = roots * (dimensions - buffers - df - count - 1) + 2
     p = special.fdtrc(count * df, df_error, trace * df_error / (roots * count * df))
-    return Manova(float(p), count, buffers, float(held[count - 1]))
+    return Manova(float(p), count, buffers)

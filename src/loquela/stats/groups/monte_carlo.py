@@ -40,7 +40,7 @@ class _Relabelling:
     def __init__(self, sample: Sample) -> None:
         self.sample, self.moments = sample, np.stack([sample.present, sample.centred, sample.centred**2])
         self.least = _LEAST_VARIANCE * self.moments[2].sum(axis=0) / self.moments[0].sum(axis=0)
-        self.gaps = ~sample.present.all(axis=0)
+        self.gaps = np.isnan(sample.values).sum(axis=0)
 
     def __call__(self, orders: Indices) -> Array:
         groups, (count, people) = self.sample.groups, orders.shape

@@ -42,7 +42,7 @@ def compiled(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     """For one that only compiled code calls. The code that would unpack Python's arguments is slow to compile."""
-    options = _OPTIONS | {"no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(_Function, numba.njit(function, forceinline=True, **options))
 
 

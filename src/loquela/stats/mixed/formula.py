@@ -118,7 +118,7 @@ def _expanded(node: Node) -> list[Term]:
         return _summed([], node, None)
     if node.kind == "^" and node.parts[1].kind == "number" and node.parts[1].text.isdecimal():
         terms = base = _expanded(node.parts[0])
-        for _ in range(min(int(node.parts[1].text), len(base)) - 1):
+        for _ in range(int(min(float(node.parts[1].text), len(base))) - 1):
             terms = _distinct([*terms, *(a + b for a in terms for b in base)])
         if len(base) > 1:
             return terms

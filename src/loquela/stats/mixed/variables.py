@@ -101,9 +101,9 @@ def _number(node: Node, data: pd.DataFrame) -> Array:
 
 def _polynomials(values: Array, node: Node) -> Array:
     """Orthonormal over the rows, as R's `poly` makes them."""
-    degree = int(node.parts[1].text) if node.parts[1].kind == "number" and node.parts[1].text.isdecimal() else 0
+    degree = float(node.parts[1].text) if node.parts[1].kind == "number" and node.parts[1].text.isdecimal() else 0
     if not 1 <= degree <= min(_HIGHEST_DEGREE, len(np.unique(values[:-1])) - 1):
         raise wrong(f"cannot have {node}.", f"The degree is 1 to {_HIGHEST_DEGREE}, and below the number of values.")
-    powers = _FUNCTIONS["scale"](values)[:, None] ** np.arange(degree + 1)
+    powers = _FUNCTIONS["scale"](values)[:, None] ** np.arange(int(degree) + 1)
     triangle = np.linalg.qr(powers[:-1], mode="r")
     return np.asarray((powers @ np.linalg.inv(triangle) * np.sign(np.diag(triangle)))[:, 1:])
