@@ -22,13 +22,13 @@ def conditions(samples):
 def test_signal_to_noise_ratio(snr_db):
     found = conditions(TALK + noise(SECONDS, syllables(4).std() * 10 ** (-snr_db / 20)))
     assert found.snr_db == pytest.approx(snr_db, abs=1.5)
-    assert (found.clipped_pct, found.bandwidth_hz, found.hum_hz) == (0, 8000, None)
+    assert (found.clipped_pct, found.bandwidth_hz) == (0, 8000) and (found.hum_db or 0) < 12
 
 
 @pytest.mark.parametrize("samples", [voice(seconds=3), silence(2), silence(0.001), np.append(voice(), silence(1))])
 def test_what_a_recording_does_not_show_is_unknown(samples):
     found = conditions(samples)
-    assert (found.snr_db, found.reverberation_s, found.clarity_db, found.hum_hz) == (None,) * 4
+    assert (found.snr_db, found.reverberation_s, found.clarity_db) == (None,) * 3 and (found.hum_db or 0) < 12
 
 
 def test_a_hoarse_stretch_in_a_vowel_is_not_the_rooms_noise():
@@ -47,7 +47,7 @@ def test_reverberation():
 @pytest.mark.parametrize("mains", [50, 60])
 def test_hum(mains):
     found = conditions(TALK + noise(SECONDS, 3e-4) + vowel(mains, SECONDS, level=0.002))
-    assert found.hum_hz == mains and found.hum_db > 20
+    assert found.hum_db > 20
 
 
 def test_telephone_bandwidth():

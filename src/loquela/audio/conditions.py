@@ -22,7 +22,6 @@ _HOARSE_DB = 5
 _HUM_WINDOW = np.hanning(RATE // 4).astype(np.float32)
 _HUM_STEP_HZ = 2
 _HUM_REACH = 12
-_CLEAR_HUM_DB = 12
 
 
 class Conditions(Struct, frozen=True):
@@ -40,8 +39,6 @@ class Conditions(Struct, frozen=True):
     """C50: the sound that arrives within 50 ms over that which comes later; at most 30."""
     hum_db: float | None
     """How far the strongest harmonic of 50 or 60 Hz stands out from the noise beside it, in the pauses."""
-    hum_hz: int | None
-    """Which of the two it is, where it stands out clearly."""
 
 
 def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None = None) -> Conditions:
@@ -79,7 +76,7 @@ def estimate_conditions(sound: Recorded, tracks: Tracks, frames: Frames | None =
         bandwidth_of(spectrum, RATE),
         reverberation_s,
         clarity_db,
-        *_hum(np.concatenate(hums)),
+        _hum(np.concatenate(hums)),
     )
 
 
@@ -117,13 +114,13 @@ def _over_noise(levels: Floats, noise_db: float) -> float:
     return float(10 * np.log10(max(0.1, np.mean(10 ** ((levels - noise_db) / 10)) - 1)))
 
 
-def _hum(power: Floats) -> tuple[float | None, int | None]:
+def _hum(power: Floats) -> float | None:
     if len(power) < 3:
-        return None, None
+        return None
     levels, found = decibels(power.mean(axis=0)), {}
     for mains in (50, 60):
         lines = np.arange(1, 9)[:, None] * mains // _HUM_STEP_HZ
         beside = np.maximum(*(np.median(levels[lines + side * np.arange(5, 12)], axis=1) for side in (-1, 1)))
         found[mains] = np.sort(levels[lines[:, 0]] - beside)
     mains = max(found, key=lambda mains: found[mains][-3:].sum())
-    return max(0.0, float(found[mains][-1])), mains if found[mains][-1] >= _CLEAR_HUM_DB else None
+    return max(0.0, float(found[mains][-1]))
