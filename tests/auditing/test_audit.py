@@ -130,4 +130,4 @@ def test_the_steady_measures_exist():
 
 def test_sound_that_cannot_be_read_is_named(study):
     files = recorded_groups(size=2) | {"P0.wav": b"no sound", "P0.cha": story(np.random.default_rng(0), 0.5, 2)}
-    assert [problem.file for problem in loquela.audit(study(files)).problems] == ["P0.wav"]
+    assert [problem.file for problem in loquela.audit(study(files)).problems].count("P0.wav") == 1

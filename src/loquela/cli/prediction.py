@@ -79,7 +79,7 @@ def predict(
     table = call(loquela.predict, locals())
     print(f"Wrote {counted(int(table['prediction'].notna().sum()), 'prediction')} to {out}")
     if len(notes := table["outside"].dropna()):
-        print(f"{counted(len(notes), 'row')} lie outside what the model saw; see the column outside. Most often:")
+        print(f"Unlike what the model saw: {counted(len(notes), 'row')}; see the column outside. Most often:")
         print(f"  {printing.printable(notes.mode().iloc[0])}")
     show_problems([Problem(**problem) for problem in table.attrs["problems"]])
     printing.show_backups(table.attrs["backups"])

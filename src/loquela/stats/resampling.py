@@ -1,6 +1,5 @@
 """Seeded permutations and bootstrap samples. A row is a participant, so pool repeated rows first."""
 
-
 import numpy as np
 from numpy.typing import ArrayLike
 

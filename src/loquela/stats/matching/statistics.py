@@ -6,12 +6,12 @@ Nothing here allocates, so reference counting is off, and calls are inlined: eit
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from loquela.compiling import cached, compiled
 from loquela.stats.arrays import Array
 from loquela.stats.balance import EXACT_KS_UP_TO, Kind
 from loquela.stats.distributions import AD_VARIANCE, anderson_darling_variance
@@ -27,23 +27,17 @@ HOPELESS = 50.0
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
-_OPTIONS: dict[str, Any] = {
-    "_nrt": False,
-    "no_cfunc_wrapper": True,
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "arcp"},
-}
+_REORDERED = {"reassoc", "arcp"}
 
 
-def compiled(function: _Function) -> _Function:
+def walk(function: _Function) -> _Function:
     """For a function that Python calls."""
-    return cast(_Function, numba.njit(function, cache=True, **_OPTIONS))
+    return cached(compiled(function, fastmath=_REORDERED))
 
 
 def inlined(function: _Function) -> _Function:
     """For one that only compiled code calls. The code that would unpack Python's arguments is slow to compile."""
-    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
-    return cast(_Function, numba.njit(function, forceinline=True, **options))
+    return compiled(function, fastmath=_REORDERED, forceinline=True, no_cpython_wrapper=True)
 
 
 _variance = inlined(anderson_darling_variance)

@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from loquela.stats.arrays import Array, Mask
-from loquela.stats.matching.statistics import Ints, Sums, change, compiled, score
+from loquela.stats.matching.statistics import Ints, Sums, change, score, walk
 
 
-@compiled
+@walk
 def anneal(
     sums: Sums,
     optional: bool | None,
@@ -73,7 +73,7 @@ def anneal(
     return dropped, len(chances), total
 
 
-@compiled
+@walk
 def scan(
     sums: Sums,
     optional: bool | None,
