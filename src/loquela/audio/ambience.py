@@ -20,6 +20,8 @@ BAND_EDGES_HZ = (300, 600, 1200, 2400, 3600, 5000, 6500, 7600)
 _PIECE_S, _PIECES = 10, 30
 _BELOW_SPEECH_DB = 15
 _ABOVE_FLOOR_DB, _UNDER_FLOOR_DB = 4, 8
+_SILENT_BAND_DB = DIGITAL_SILENCE_DB - 5
+"""Levels here are of a band, which holds about a third of the power of a flat noise."""
 _FRAMES_AT_AN_END = 2
 _STEP = 4
 """The frames over which a rise or fall is taken."""
@@ -46,7 +48,7 @@ def ambience_of(recorded: Recorded) -> Ambience:
     pieces = list(_pieces(recorded))
     power = np.concatenate([_long_spectra(piece) for piece in pieces])
     level = decibels(power[:, (FINE_HZ >= 300) & (FINE_HZ < 3400)].sum(axis=1))
-    power, level = power[level > DIGITAL_SILENCE_DB], level[level > DIGITAL_SILENCE_DB]
+    power, level = power[level > _SILENT_BAND_DB], level[level > _SILENT_BAND_DB]
     unknown = np.full(len(FINE_HZ), np.nan, np.float32)
     bands = len(BAND_EDGES_HZ) - 1
     if not len(level):
@@ -97,7 +99,7 @@ def _decay(pieces: list[Sound]) -> Floats:
         after = np.concatenate([level[step:] for level in levels])
         for band, (first, second) in enumerate(zip(before.T, after.T, strict=True)):
             loud = np.maximum(first, second) > np.quantile(first, 0.99) - 20
-            change = (second - first)[loud & (np.minimum(first, second) > DIGITAL_SILENCE_DB)]
+            change = (second - first)[loud & (np.minimum(first, second) > _SILENT_BAND_DB)]
             if len(change) >= 20:
                 fall, rise = np.quantile(change, [0.05, 0.95])
                 found[row, band] = np.log(max(-fall, 0.5) / max(rise, 0.5))
