@@ -37,7 +37,7 @@ def row(feature: Feature, data: Path, work: Path, scale: int, only: set[str]) ->
         (made / "study/loquela.toml").write_text(feature.settings, "utf-8")
 
     def fresh(name: str) -> Path:
-        return shutil.copytree(made, work / name, symlinks=True)
+        return shutil.copytree(made, work / name)
 
     cells: dict[str, object] = {"Feature": feature.name, "Input": size}
     command = [LOQUELA, *shlex.split(feature.command)]

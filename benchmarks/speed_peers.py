@@ -11,7 +11,9 @@ from pathlib import Path
 def _transcripts():
     import pylangacq
 
-    return pylangacq.read_chat("study", strict=False)
+    read = pylangacq.read_chat("study", strict=False)
+    assert read.n_files, "pylangacq passes over links"
+    return read
 
 
 def _speech():
