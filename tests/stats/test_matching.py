@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from loquela.stats.balance import CATEGORICAL, Kind, level_counts, p_value
-from loquela.stats.distributions import AD_VARIANCE, anderson_darling_sf
+from loquela.stats.balance import CATEGORICAL, Kind, p_value
 from loquela.stats.matching import problem as matching
 from loquela.stats.matching.evaluator import Evaluator
 from loquela.stats.matching.search import search
@@ -45,7 +44,7 @@ def test_constant_groups_are_alike_only_if_equal(kind):
 @pytest.mark.parametrize("kind", Kind)
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.lists(st.sampled_from([2, 3, 5, 12, 30, 130]), min_size=2, max_size=4), st.booleans())
-def test_running_sums_give_the_p_from_scratch(kind, seed, sizes, coarse):
+def test_running_sums_give_scipys_p(kind, seed, sizes, coarse):
     """After any drops, with few and many ties."""
     group, values = shifted(seed, sizes, 0.1, 1)
     values = (
@@ -105,17 +104,3 @@ def test_several_equally_good_matches():
     assert len({whole.rank(whole.losses(keep)) for keep in matches}) == 1
     smallest = [whole.p_values(keep).min() for keep in matches]
     assert min(smallest) >= 0.2 and smallest[0] >= max(smallest) - 1e-3
-
-
-@pytest.mark.filterwarnings("ignore")
-@settings(max_examples=25)
-@given(st.integers(0, 10**6), st.lists(st.integers(4, 40), min_size=2, max_size=4))
-def test_the_default_tests_against_scipy(seed, sizes):
-    random = np.random.default_rng(seed)
-    samples = [np.r_[0, 1, random.integers(0, 12, size - 2)].astype(float) for size in sizes]
-    df, table = len(sizes) - 1, level_counts(samples)
-    value = df + stats.anderson_ksamp(samples, variant="right").statistic * np.sqrt(df * AD_VARIANCE)
-    odd = [sample % 2 for sample in samples[:2]]
-    assert p_value(Kind.anderson_darling, samples) == pytest.approx(anderson_darling_sf(value, df))
-    assert p_value(Kind.chi_square, samples) == pytest.approx(stats.chi2_contingency(table, correction=False).pvalue)
-    assert p_value(Kind.fisher, odd) == pytest.approx(stats.fisher_exact(level_counts(odd).astype(int)).pvalue)

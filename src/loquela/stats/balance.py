@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from loquela.stats.arrays import Array
-from loquela.stats.distributions import AD_VARIANCE, anderson_darling_sf, anderson_darling_variance, harmonic_sums
+from loquela.stats.distributions import AD_VARIANCE, anderson_darling_sf
 
 EXACT_KS_UP_TO = 10_000
 """The product of the two sizes below which Kolmogorov-Smirnov's p is exact, as in R."""
@@ -59,39 +59,22 @@ def p_value(kind: Kind, samples: Sequence[Array]) -> float:
         shares = np.array([one.var(ddof=1) / len(one) for one in samples])
         df = shares.sum() ** 2 / (shares**2 / (counts.sum(axis=1) - 1)).sum()
         return float(2 * special.stdtr(df, -abs(samples[0].mean() - samples[1].mean()) / np.sqrt(shares.sum())))
-    if kind is Kind.anderson_darling:
-        return _anderson_darling(counts)
-    if kind is Kind.chi_square:
-        expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-        return float(special.chdtrc(np.prod(np.subtract(counts.shape, 1)), ((counts - expected) ** 2 / expected).sum()))
-    if kind is Kind.fisher:
-        return _fisher(counts)
-    with warnings.catch_warnings(action="ignore"):
-        return _from_scipy(kind, samples)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of Anderson-Darling's capped p, which is not used
+        return _from_scipy(kind, samples, counts)
 
 
-def _anderson_darling(counts: Array) -> float:
-    """Version 1 of Scholz and Stephens (1987). Like the other default tests, it spares the import of `scipy.stats`."""
-    sizes, below, k = counts.sum(axis=1), counts.cumsum(axis=1)[:, :-1], len(counts)
-    n, pooled = int(sizes.sum()), below.sum(axis=0)
-    spread = ((n * below - np.outer(sizes, pooled)) ** 2 / sizes[:, None]).sum(axis=0)
-    statistic = (counts.sum(axis=0)[:-1] * spread / (pooled * (n - pooled))).sum() / n
-    variance = anderson_darling_variance(n, k, (1 / sizes).sum(), *harmonic_sums(n)[n])
-    return float(anderson_darling_sf(k - 1 + (statistic - k + 1) * np.sqrt((k - 1) * AD_VARIANCE / variance), k - 1))
-
-
-def _fisher(counts: Array) -> float:
-    """Of two groups and two categories: the chance of a table with these margins that is no likelier than this."""
-    (first, second), total = counts.sum(axis=1), counts[:, 0].sum()
-    corner = np.arange(max(0, total - second), min(first, total) + 1)
-    logs = -special.gammaln(1 + np.array([corner, first - corner, total - corner, second - total + corner])).sum(axis=0)
-    chances = np.exp(logs - logs.max())
-    return float(chances[chances <= chances[corner == counts[0, 0]] * (1 + 1e-7)].sum() / chances.sum())
-
-
-def _from_scipy(kind: Kind, samples: Sequence[Array]) -> float:
+def _from_scipy(kind: Kind, samples: Sequence[Array], counts: Array) -> float:
     from scipy import stats
 
+    if kind is Kind.anderson_darling:
+        df = len(samples) - 1
+        standardised = stats.anderson_ksamp(samples, variant="right").statistic
+        return float(anderson_darling_sf(df + standardised * np.sqrt(df * AD_VARIANCE), df))
+    if kind is Kind.chi_square:
+        return float(stats.chi2_contingency(counts, correction=False).pvalue)
+    if kind is Kind.fisher:
+        return float(stats.fisher_exact(counts.astype(int)).pvalue)
     if kind is Kind.mann_whitney:
         return float(stats.mannwhitneyu(*samples, method="asymptotic").pvalue)
     if kind is Kind.levene:

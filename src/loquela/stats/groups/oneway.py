@@ -9,7 +9,6 @@ from scipy import special
 
 from loquela.stats.arrays import Array, Indices, Mask
 from loquela.stats.groups.sample import Sample, patterns
-from loquela.stats.normality import shapiro_p
 
 
 @dataclass(frozen=True)
@@ -107,10 +106,14 @@ def kruskal(model: Fit) -> Tested:
 
 def normality(model: Fit) -> Array:
     """The p of Shapiro and Wilk's test of the residuals."""
+    from scipy.stats import shapiro
+
     p = np.full(len(model.within), np.nan)
     for rows, columns in patterns(model.residuals):
         if rows.sum() >= 3 and len(columns := columns[model.within[columns] > 0]):
-            p[columns] = shapiro_p(model.residuals[np.ix_(rows, columns)])
+            scaled = model.residuals[np.ix_(rows, columns)] / np.sqrt(model.within[columns])
+            with warnings.catch_warnings(action="ignore"):  # of over 5,000 participants
+                p[columns] = shapiro(scaled, axis=0).pvalue
     return p
 
 

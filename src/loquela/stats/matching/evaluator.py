@@ -37,17 +37,12 @@ def _table(kind: Kind, groups: int, levels: int) -> Array:
     if kind is Kind.chi_square:
         return _scores(lambda x: special.chdtrc(df * np.arange(1, max(levels, 2))[:, None], x * x))
     if kind in (Kind.welch_t, Kind.levene):
+        from scipy.interpolate import CubicSpline
+
         inverses = np.linspace(0, 1, 33) ** 1.5
         known = _scores(lambda x: special.fdtrc(df, 1 / np.maximum(inverses, 1e-8)[:, None], x * x))
-        return _cubic(inverses, known, np.arange(DF_STEPS + 1) / DF_STEPS)
+        return np.asarray(CubicSpline(inverses, known)(np.arange(DF_STEPS + 1) / DF_STEPS))
     return _scores(lambda x: np.array([np.exp(-x * x / 2), special.kolmogorov(x)]))
-
-
-def _cubic(known: Array, rows: Array, wanted: Array) -> Array:
-    """Rows between those at the known places, each from the cubic through the nearest four."""
-    near = (np.searchsorted(known, wanted) - 2).clip(0, len(known) - 4)[:, None] + np.arange(4)
-    weights = np.linalg.inv((known[near] - wanted[:, None])[..., None] ** np.arange(4))[:, :1]
-    return np.asarray((weights @ rows[near])[:, 0])
 
 
 class Evaluator:
