@@ -44,7 +44,7 @@ def listen(folder, monkeypatch):
         for clip in clips:
             owner.decide(clip, True)
         owner.set_open(True)
-        for _ in range(7):
+        while visits.is_open():
             Listener(visits).work(rate)
 
 
