@@ -8,4 +8,4 @@ from loquela.stats.arrays import Array
 
 def ranks(values: Array) -> Array:
     """Down each column from 1, with ties at their mean. A missing value has no rank."""
-    return np.asarray(pd.DataFrame(values).rank(), np.float64).reshape(values.shape)
+    return np.array(pd.DataFrame(values).rank(), np.float64).reshape(values.shape)
