@@ -36,7 +36,7 @@ def main() -> None:
         rows = index[index["file"].str.endswith(".flac")].sample(SENTENCES, random_state=0)
         texts += map(plain, rows["text"])
         originals += [Sound(*soundfile.read(speech / name / file, dtype="float32")) for file in rows["file"]]
-    recogniser, rows = load_recogniser(whisper_named("base").get(), 1), []
+    recogniser, rows = load_recogniser(whisper_named("base").get(), 1, 1), []
     ways = {"original": lambda sound: sound, "delexicalised": delexicalise}
     for label, way in (ways | {"low-passed at 400 Hz": lambda sound: equalise(sound, high_hz=400)}).items():
         sounds = [way(sound) for sound in originals]

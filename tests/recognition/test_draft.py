@@ -72,5 +72,5 @@ def test_a_language_that_the_model_lacks_is_named():
 
 def test_a_gpu_that_cannot_be_used_leaves_the_cpu(monkeypatch):
     monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
-    loaded = recogniser.load_recogniser.__wrapped__(TINY.get(), 1)
+    loaded = recogniser.load_recogniser.__wrapped__(TINY.get(), 1, 1)
     assert loaded.read(loaded.encode([turns("EXA")[0]]), "en")[0].words[1].text == "me"

@@ -88,3 +88,14 @@ def test_a_recording_that_killed_the_command_is_kept_out_of_its_process_from_the
     assert [run.returncode for run in runs] == [-signal.SIGKILL, 0, 0]
     assert "fatal.wav: The process died" in runs[2].stdout
     assert pd.read_csv(root / "results/by_recording.csv").recording.tolist() == ["good"]
+
+
+def test_a_lone_recording_gives_the_same_on_threads(study, tmp_path, monkeypatch):
+    monkeypatch.setattr("loquela.study.tracking.PIECE_S", 2)
+    rng = np.random.default_rng(1)
+    root, tables = study({"long.wav": wav(*(speech(rng) for _ in range(6)))}), []
+    for jobs in (1, 3):
+        done = loquela.analyze(root, transcribe=False, measures="prosody", jobs=jobs, out=tmp_path / str(jobs))
+        (root / ".loquela").rename(tmp_path / f"cache {jobs}")
+        tables.append((done.computed, (done.folder / "by_recording.csv").read_bytes()))
+    assert tables[0] == tables[1] and done.by_recording.duration_s[0] > 4

@@ -34,7 +34,6 @@ def draft(
     language: str = "",
     hints: Hints | None = None,
     memory: Memory | None = None,
-    threads: int = 1,
     advance: Callable[[float], None] = lambda _: None,
 ) -> Transcript:
     """The language is detected unless given. The words do not depend on the hints, so new hints cost little."""
@@ -45,12 +44,12 @@ def draft(
         silent = Problem("", None, "No speech was found in the recording.", "Check that it is the right file.")
         return Transcript((), (), "draft", language, problems=(silent,))
     pieces, clear = passages(heard, speech, sound.duration_s), True
-    transcriber = Transcriber(sound, speech, model, memory, threads=threads)
+    transcriber = Transcriber(sound, speech, pieces, model, memory)
     if not language_named(language):
-        language, clear = transcriber.language(pieces)
+        language, clear = transcriber.language()
     spoken = language_named(language)
     assert spoken is not None
-    result = transcriber.transcribe(pieces, spoken.code, lambda s: advance(_HEARING_SHARE + (1 - _HEARING_SHARE) * s))
+    result = transcriber.transcribe(spoken.code, lambda s: advance(_HEARING_SHARE + (1 - _HEARING_SHARE) * s))
     utterances = tuple(make_utterances(result.words, result.unheard, heard, turns))
     speaking = {utterance.speaker for utterance in utterances}
     speakers = tuple(speaker for speaker in turns.speakers if speaker.id in speaking)

@@ -6,10 +6,10 @@ from typing import Any
 
 
 @cache
-def session_of(graph: Path) -> Any:
-    """On one thread: the cores are shared out between recordings."""
+def session_of(graph: Path, threads: int = 1) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])

@@ -15,7 +15,7 @@ from typing import Any
 # Unlike the standard library's pool, loky's does not import the caller's script again, so any script works.
 import loky
 
-from loquela.study.workers import Task, perform, result_of_crash
+from loquela.study.workers import Task, cores_for, perform, result_of_crash
 
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ROOM_FOR_MODELS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
@@ -56,13 +56,13 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, before)
 
 
-def _run_in_worker(index: int, task: Task[Any]) -> Any:
-    return perform(task, lambda share: _reports.put((index, share)))
+def _run_in_worker(index: int, task: Task[Any], cores: int) -> Any:
+    return perform(task, lambda share: _reports.put((index, share)), cores)
 
 
 class Processes:
     def __init__(self, jobs: int | None) -> None:
-        self._most, self._jobs = jobs or loky.cpu_count(), 0
+        self._most, self._jobs = cores_for(jobs), 0
         self._executor: Any = None
 
     def close(self, *, abruptly: bool) -> None:
@@ -101,7 +101,7 @@ class Processes:
             while waiting or running:
                 while waiting and len(running) < _AHEAD * self._jobs:
                     with _deaf_to_interrupts() if starting else nullcontext():  # the first task starts the processes
-                        future = self._executor.submit(_run_in_worker, *waiting[-1])
+                        future = self._executor.submit(_run_in_worker, *waiting[-1], self._most // self._jobs)
                     running[future], starting = waiting.pop(), False
                 for future in wait(running, timeout=0.2, return_when=FIRST_COMPLETED).done:
                     result = future.result()

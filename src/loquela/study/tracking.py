@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.metadata import version
+from typing import TypeVar
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from loquela.audio.recorded import Recorded
 from loquela.audio.sound import FRAMES_PER_SECOND, Floats, Sound
 from loquela.audio.tracks import Channel, Tracked, Tracks
 from loquela.study.cache import Cache, code_version
+from loquela.threads import in_threads
+
+T = TypeVar("T")
 
 PIECE_S = 120
 MARGIN_S = 2
@@ -36,17 +40,15 @@ def track(
         if tracked := store.get(name, Tracked):
             return tracked
     starts = _starts(sound)
-    pieces: list[Tracks] = []
-    for start in starts:
-        last = start == starts[-1]
-        piece = None if last else store.get(f"{name}-{start}", Tracks)
-        if piece is None:
-            piece = track_piece(sound, start, pitch=pitch)
-            if not last:
-                store.put(f"{name}-{start}", piece)
-        pieces.append(piece)
-        if not last:
-            advance(len(pieces) / len(starts))
+
+    def recall(start: int) -> Tracks:
+        if start == starts[-1]:
+            return track_piece(sound, start, pitch=pitch)
+        if (piece := store.get(f"{name}-{start}", Tracks)) is None:
+            store.put(f"{name}-{start}", piece := track_piece(sound, start, pitch=pitch))
+        return piece
+
+    pieces = _of_each(recall, starts, advance)
     tracks, media = Tracks.join(pieces), sound.media
     assert media is not None
     sounding = tracks.intensity[tracks.intensity > SILENCE_DB]
@@ -73,15 +75,23 @@ def track_pitch_alone(recorded: Recorded, advance: Callable[[float], None]) -> F
     def power(sound: Sound) -> float:
         return float(np.dot(sound.samples, sound.samples))
 
-    pieces, starts = [], _starts(recorded)
-    for start in starts:
+    def piece(start: int) -> Floats:
         sound = _with_margins(recorded, start)
         if recorded.channel is None and recorded.channels > 1:
             loudest = max(_each_channel(recorded, start), key=power)
             sound = loudest if power(loudest) > _CANCELLED * recorded.channels * power(sound) else sound
-        pieces.append(_pitch_of(sound)[_kept(start)])
-        advance(len(pieces) / len(starts))
-    return np.concatenate(pieces)
+        return _pitch_of(sound)[_kept(start)]
+
+    return np.concatenate(_of_each(piece, _starts(recorded), advance))
+
+
+def _of_each(work: Callable[[int], T], starts: range, advance: Callable[[float], None]) -> list[T]:
+    pieces: list[T] = []
+    for piece in in_threads(work, starts):
+        pieces.append(piece)
+        if len(pieces) < len(starts):
+            advance(len(pieces) / len(starts))
+    return pieces
 
 
 def _pitch_of(sound: Sound) -> Floats:

@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 
 from loquela.garbage import few_collections
 from loquela.problems import LoquelaError
+from loquela.threads import on_cores
 
 Result = TypeVar("Result", covariant=True)
 Progress = Callable[[str, float], None]
@@ -62,18 +63,26 @@ def one_thread() -> AbstractContextManager[object]:
     return limited
 
 
-def perform(task: Task[Result], advance: Callable[[float], None]) -> Result:
+def perform(task: Task[Result], advance: Callable[[float], None], cores: int = 1) -> Result:
     """What it leaves behind is collected once, afterwards."""
-    with few_collections():
+    with few_collections(), on_cores(cores):
         result = task.run(advance)
         gc.collect(1)
     return result
 
 
-def _in_this_process(tasks: dict[int, Task[Any]], advance: Callable[[int, float], None]) -> Iterator[tuple[int, Any]]:
+def cores_for(jobs: int | None) -> int:
+    import loky
+
+    return jobs or int(loky.cpu_count())
+
+
+def _in_this_process(
+    tasks: dict[int, Task[Any]], advance: Callable[[int, float], None], cores: int
+) -> Iterator[tuple[int, Any]]:
     with one_thread():
         for index, task in tasks.items():
-            yield index, perform(task, partial(advance, index))
+            yield index, perform(task, partial(advance, index), cores)
 
 
 class Workers:
@@ -122,7 +131,7 @@ class Workers:
         if self._scheduler or quicker or any(getattr(task, "risky", False) for task in waiting.values()):
             finished = self._started().run(sorted(waiting.items(), key=lambda i: -costs[i[0]]), advance)
         else:
-            finished = _in_this_process(waiting, advance)
+            finished = _in_this_process(waiting, advance, cores_for(self._jobs))
         for index, result in finished:
             yield index, result, True
             advance(index, 1)

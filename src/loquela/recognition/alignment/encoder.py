@@ -6,6 +6,7 @@ from loquela.audio.mel import log_mel
 from loquela.audio.sound import Floats, Sound
 from loquela.pretrained.phone_encoder import PHONE_ENCODER
 from loquela.recognition.runtime import session_of
+from loquela.threads import MOST, cores
 
 HOP_S = 0.02
 """Row `i` of a layer is centred on `i * HOP_S` seconds."""
@@ -17,7 +18,9 @@ _LOUDEST = 1.3
 
 def encode(sound: Sound) -> Floats:
     """The last three layers side by side, each standardised, for up to 30 s of sound."""
-    (rows,) = session_of(PHONE_ENCODER.get() / "model.onnx").run(None, {"bands": _bands(sound)[None]})
+    (rows,) = session_of(PHONE_ENCODER.get() / "model.onnx", min(cores(), MOST)).run(
+        None, {"bands": _bands(sound)[None]}
+    )
     return np.asarray(rows[0])
 
 

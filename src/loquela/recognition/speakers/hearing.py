@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from loquela.audio.recorded import Recorded
 from loquela.audio.sound import RATE, Floats, Sound
-from loquela.memory import Memory
+from loquela.memory import FORGETFUL, Memory
 from loquela.pretrained.segmentation import SEGMENTATION
 from loquela.recognition.runtime import session_of
 from loquela.recognition.speakers.voiceprint import STEP_S, voiceprints
+from loquela.threads import in_threads
 from loquela.transcript import Span
 
 WINDOW = 250
@@ -76,10 +77,12 @@ def spans(flags: NDArray[np.bool_]) -> list[Span]:
 def hear(sound: Recorded, memory: Memory | None = None, advance: Callable[[float], None] = lambda _: None) -> Heard:
     """Two minutes at a time, each of which is remembered."""
     starts, parts = range(0, max(1, math.ceil(sound.duration_s)), _PIECE_S), []
-    for start in starts:
-        parts.append(
-            (memory or Memory()).recall("heard", (start, SEGMENTATION.key), Heard, partial(_piece, sound, start))
-        )
+
+    def recall(start: int) -> Heard:
+        return (memory or FORGETFUL).recall("heard", (start, SEGMENTATION.key), Heard, partial(_piece, sound, start))
+
+    for part in in_threads(recall, starts):
+        parts.append(part)
         advance(len(parts) / len(starts))
     return Heard.join(parts)
 

@@ -49,9 +49,12 @@ class Encoded(Struct, frozen=True):
 
 
 class Recogniser:
-    def __init__(self, folder: Path, threads: int, device: str) -> None:
+    def __init__(self, folder: Path, at_once: int, threads: int, device: str) -> None:
+        """It takes `at_once` calls side by side, each on so many threads."""
         kind = "int8" if device == "cpu" else "auto"
-        self._model = ctranslate2.models.Whisper(str(folder), device, compute_type=kind, intra_threads=threads)
+        self._model = ctranslate2.models.Whisper(
+            str(folder), device, compute_type=kind, inter_threads=at_once, intra_threads=threads
+        )
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._features = FeatureExtractor(self._model.n_mels)
         self._end = self._id("endoftext")
@@ -125,14 +128,14 @@ class Recogniser:
 
 
 @lru_cache(maxsize=1)
-def load_recogniser(folder: Path, threads: int) -> Recogniser:
+def load_recogniser(folder: Path, at_once: int, threads: int) -> Recogniser:
     """On a CUDA device if there is one and its libraries load, which only running the model shows."""
     if ctranslate2.get_cuda_device_count():
         try:
-            recogniser = Recogniser(folder, threads, "cuda")
+            recogniser = Recogniser(folder, 1, threads, "cuda")
             recogniser.encode([np.zeros(RATE, np.float32)], 1)
         except (RuntimeError, ValueError):
             pass
         else:
             return recogniser
-    return Recogniser(folder, threads, "cpu")
+    return Recogniser(folder, at_once, threads, "cpu")

@@ -1,5 +1,7 @@
 """The words of a recording: a quick reading of all its speech, and a second one of what went wrong."""
 
+import math
+import threading
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -17,6 +19,7 @@ from loquela.problems import LoquelaError
 from loquela.recognition.words import faults
 from loquela.recognition.words.passages import Passage
 from loquela.recognition.words.recogniser import LONGEST_S, Encoded, Reading, Recogniser, Word, load_recogniser
+from loquela.threads import cores, in_threads, threads_for
 from loquela.transcript import Span
 
 PROMPTS = {
@@ -28,6 +31,7 @@ PROMPTS = {
 """Whisper goes on in the style of what it is told came before, here with fillers and repeats."""
 
 _WRITTEN_AS = {"gsw": "de"}
+_LOADING = threading.Lock()
 _BATCH = 4
 _LEAST_CONTEXT_S = 10.0
 _SPARE_CONTEXT_S = 4.0
@@ -51,20 +55,24 @@ class Transcriber:
     """Reads one recording's passages. The model is loaded only for those that are not remembered."""
 
     def __init__(
-        self, sound: Recorded, speech: Sequence[Span], model: Model, memory: Memory, *, threads: int = 1
+        self, sound: Recorded, speech: Sequence[Span], passages: list[Passage], model: Model, memory: Memory
     ) -> None:
-        self._sound, self._speech, self._model, self._memory, self._threads = sound, speech, model, memory, threads
+        self._sound, self._speech, self._model, self._memory = sound, speech, model, memory
+        count = math.ceil(len(passages) / _BATCH)
+        self._batches = [passages[first::count] for first in range(count)]
+        """Each is from all through the recording, so that the first shows its language and is encoded only once."""
+        self._threads = threads_for(count), cores() // threads_for(count)
         self._last: tuple[object, Encoded] | None = None
 
     @property
     def _recogniser(self) -> Recogniser:
-        return load_recogniser(self._model.get(), self._threads)
+        with _LOADING:
+            return load_recogniser(self._model.get(), *self._threads)
 
-    def language(self, passages: list[Passage]) -> tuple[str, bool]:
-        """The language of passages from all through the recording, and whether it is clear."""
-        sample = passages[:: max(1, len(passages) // _BATCH)][:_BATCH] if len(passages) > 2 * _BATCH else passages
-        detect = partial(self._detect, sample[:_BATCH])
-        return self._memory.recall("language", (self._model.key, sample), tuple[str, bool], detect)
+    def language(self) -> tuple[str, bool]:
+        """The recording's language, and whether it is clear."""
+        key, detect = (self._model.key, self._batches[0]), partial(self._detect, self._batches[0])
+        return self._memory.recall("language", key, tuple[str, bool], detect)
 
     def _detect(self, passages: list[Passage]) -> tuple[str, bool]:
         ours, votes = {language.code for language in LANGUAGES}, Counter[str]()
@@ -74,13 +82,17 @@ class Transcriber:
         [(best, share)] = votes.most_common(1)
         return best, share >= _SURE_OF_LANGUAGE * votes.total()
 
-    def transcribe(self, passages: list[Passage], language: str, advance: Callable[[float], None]) -> Transcribed:
-        language, parts = _WRITTEN_AS.get(language, language), []
-        for first in range(0, len(passages), _BATCH):
-            batch = passages[first : first + _BATCH]
+    def transcribe(self, language: str, advance: Callable[[float], None]) -> Transcribed:
+        language, read = _WRITTEN_AS.get(language, language), dict[Passage, Transcribed]()
+
+        def recall(batch: list[Passage]) -> list[Transcribed]:
             key = self._model.key, language, batch
-            parts += self._memory.recall("words", key, list[Transcribed], partial(self._batch, batch, language))
-            advance(len(parts) / len(passages))
+            return self._memory.recall("words", key, list[Transcribed], partial(self._batch, batch, language))
+
+        for done, (batch, found) in enumerate(zip(self._batches, in_threads(recall, self._batches), strict=True), 1):
+            read |= zip(batch, found, strict=True)
+            advance(done / len(self._batches))
+        parts = [read[passage] for passage in sorted(read, key=lambda passage: passage.stretches)]
         words, unheard, looped = (
             [x for part in parts for x in getattr(part, f)] for f in Transcribed.__struct_fields__
         )
@@ -90,9 +102,10 @@ class Transcriber:
         """Little more context than the speech fills, unless `whole`: the encoder's time goes by its square."""
         needed = max(_LEAST_CONTEXT_S, _SPARE_CONTEXT_S + max(passage.duration_s for passage in passages))
         key = passages, LONGEST_S if whole else min(needed, LONGEST_S)
-        if not self._last or self._last[0] != key:
-            self._last = key, self._recogniser.encode([passage.samples(self._sound) for passage in passages], key[1])
-        return self._last[1]
+        if not (last := self._last) or last[0] != key:
+            samples = [passage.samples(self._sound) for passage in passages]
+            last = self._last = key, self._recogniser.encode(samples, key[1])
+        return last[1]
 
     def _batch(self, passages: list[Passage], language: str) -> list[Transcribed]:
         if not self._recogniser.knows(language):

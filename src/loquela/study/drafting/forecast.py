@@ -7,6 +7,8 @@ from pathlib import Path
 from loquela.audio.recorded import Recorded
 from loquela.pretrained.store import Model
 from loquela.problems import LoquelaError
+from loquela.study.workers import cores_for
+from loquela.threads import on_cores
 
 _MEMORY_BYTES = 5e9
 """What all workers together may take."""
@@ -30,9 +32,8 @@ def _weights(model: Model) -> int:
 def share_out(model: Model, jobs: int | None, recordings: int) -> tuple[int, int]:
     """How many processes, and how many threads in each. Processes are more efficient, but each holds the model."""
     import ctranslate2
-    import loky
 
-    cores = jobs or loky.cpu_count()
+    cores = cores_for(jobs)
     fitting = int(_MEMORY_BYTES / (_WORKER_BYTES + _BYTES_PER_WEIGHT * _weights(model)))
     processes = 1 if ctranslate2.get_cuda_device_count() else max(1, min(cores, recordings, fitting))
     return processes, cores // processes
@@ -48,11 +49,11 @@ def timed_pace(model: Model, threads: int) -> float:
     from loquela.recognition.draft import draft
     from loquela.recognition.words.recogniser import load_recogniser
 
-    load_recogniser(model.get(), threads)
+    load_recogniser(model.get(), 1, threads)
     sound = Recorded.of(Recorded.open(_TRIAL).read(0, _TRIAL_S))
     started = time.perf_counter()
-    with suppress(LoquelaError):  # a model that knows no English
-        draft(sound, model, language="en", threads=threads)
+    with suppress(LoquelaError), on_cores(threads):  # a model that knows no English
+        draft(sound, model, language="en")
     return (time.perf_counter() - started) / _TRIAL_S
 
 

@@ -13,6 +13,7 @@ from loquela.pretrained.store import Model
 from loquela.problems import LoquelaError, Problem
 from loquela.study.cache import Cache, CachedMemory, measurer_version
 from loquela.study.inputs import Source
+from loquela.threads import on_cores
 from loquela.transcript import Role, Span, Transcript
 
 
@@ -63,7 +64,8 @@ class DraftTask(Struct, frozen=True):
 
     def run(self, advance: Callable[[float], None], /) -> Transcript | Problem:
         try:
-            transcript = self._draft(advance)
+            with on_cores(self.threads):
+                transcript = self._draft(advance)
         except LoquelaError as error:
             return Problem(self.media.name, None, error.problem.cause, error.problem.remedy)
         except MemoryError:
@@ -92,7 +94,6 @@ class DraftTask(Struct, frozen=True):
             language=self.origin.language,
             hints=Hints(self.origin.speakers, marked, known, self.origin.participant, self.origin.toddler),
             memory=CachedMemory(self.store, self.media.content),
-            threads=self.threads,
             advance=advance,
         )
 
