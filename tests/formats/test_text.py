@@ -135,3 +135,9 @@ def test_a_txt_that_holds_another_format(tmp_path, text, format):
 def test_bad_subtitle_times_are_named():
     transcript = read_subtitles("1\n00:00:05,000 --> 00:00:02,000\nHello.\n", "srt")
     assert (said(transcript), transcript.problems[0].line) == ([("SPK", "Hello", None)], 2)
+
+
+def test_a_mistyped_title_is_no_new_speaker():
+    labels = ["Child", "Examiner", "Child", "Chlid", "Child", "Chloe", "Anna", "Anna", "Anna", "Anne"]
+    read = read_text_transcript("".join(f"{label}: look here.\n" for label in labels))
+    assert [utterance.speaker for utterance in read.utterances] == [*labels[:3], "Child", *labels[4:]]

@@ -243,3 +243,12 @@ def test_babble_has_no_meaning(measure):
 @pytest.mark.parametrize("name", ["reading fluency", "Speech fluency", "disfluency sample", "Leseflüssigkeit"])
 def test_how_fluently_someone_talks_is_no_trial_of_verbal_fluency(measure, name):
     assert "fluency_count" not in measure(task("dog, cat, cow, pig, horse.", task=name), measures="semantics")
+
+
+def test_a_list_of_animals_stays_out_of_the_length_of_utterances(analyze):
+    files = {
+        "talk.txt": "Child: The dog ran.\nChild: He fell.",
+        "list.txt": "Child: dog, cat, cow, pig, hen, fox, owl.",
+    }
+    files["recordings.csv"] = "file,participant,task\ntalk.txt,P1,story\nlist.txt,P1,animal fluency\n"
+    assert analyze(files, measures="language").by_participant.mlu_words.tolist() == [2.5]

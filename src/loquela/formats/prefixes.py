@@ -6,6 +6,7 @@ A label that is not recognised is counted as words, and joins two speakers into 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -67,7 +68,16 @@ def take_prefixes(lines: Sequence[Line]) -> list[Line]:
     lines = [piece for line in lines for piece in _turns(line, known)]
     spellings = Counter(line.speaker for line in lines)
     usual = {speaker.casefold(): speaker for speaker, _ in reversed(spellings.most_common())}
+    usual |= {slip.casefold(): title for slip in spellings if (title := _mistyped(slip, spellings))}
     return [replace(line, speaker=usual[line.speaker.casefold()]) for line in lines]
+
+
+def _mistyped(speaker: str, counts: Counter[str]) -> str:
+    """The title that a rare label such as `Chlid` stands for. Names that are alike may be two people's."""
+    if counts[speaker] > 2 or not speaker.isalpha() or is_label(speaker):
+        return ""
+    titles = {t.casefold(): t for t, n in counts.most_common(10) if n > 2 and is_title(t) and t[0] == speaker[0]}
+    return "".join(titles[near] for near in get_close_matches(speaker.casefold(), titles, 1, 0.8))
 
 
 def _by_colons(lines: Sequence[Line]) -> list[Line]:

@@ -77,8 +77,8 @@ def _grammar(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
         "The average number of clauses in a sentence is {clause_density}.",
-        "{subordinate_clauses_pct}% of the clauses depend on another.",
-        "{verbless_utterances_pct}% of the utterances are only a word or phrase.",
+        "Of the clauses, {subordinate_clauses_pct}% depend on another.",
+        "Of the utterances, {verbless_utterances_pct}% are only a word or phrase.",
     )
     complex = most((row for row in own if row["subordinate_clauses"]), lambda row: (row["clauses"], -row["words"]))
     yield Topic(
@@ -87,7 +87,7 @@ def _grammar(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
         "Clauses that call for a verb with tense or agreement: {finite_verb_contexts}.",
-        "{finite_verb_morphology_pct}% of them have one; in {tense_omissions_pct}% an ending, a helper or a form of "
+        "Of those, {finite_verb_morphology_pct}% have one; in {tense_omissions_pct}% an ending, a helper or a form of "
         "“be” seems to be left out.",
     )
     found = list({row["text"]: (row["verb_findings"], row["text"]) for row in own if row["verb_findings"]}.values())

@@ -10,8 +10,6 @@ from loquela.study.results import Participant
 
 def participant_section(participant: Participant) -> Markup:
     own = [row for row in rows_of(participant) if row.own]
-    if "fluency_count" in participant.measured.values and len(participant.samples) == 1:
-        return section("Meaning", _task(participant, own))
     return section("Meaning", [*_task(participant, own), *_discourse(participant, own)])
 
 
@@ -19,7 +17,7 @@ def _discourse(person: Participant, own: Sequence[Row]) -> Iterator[Topic]:
     text = say(
         person,
         "One utterance follows the last with a similarity of {local_coherence}; unrelated sentences have about 0.1.",
-        "{noun_overlap_pct}% take up a noun from the one before.",
+        "Of the utterances, {noun_overlap_pct}% take up a noun from the one before.",
     )
     steps = [row for row in own if row["local_coherence"] is not None]
     ends = (
