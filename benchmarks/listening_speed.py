@@ -162,7 +162,7 @@ def serving(scratch: Path) -> None:
     settings = f"headphones = false\npractice = 0\nratings = 20\nclips_per_listener = {TRIALS}\n"
     (scratch / "design.toml").write_text(settings + 'question = [{ id = "q", prompt = "?" }]')
     command = [LOQUELA, "listen", "create", clips, "--out", scratch / "study", "--design", scratch / "design.toml"]
-    created = timed(subprocess.run, [*command, "--approved"], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([*command, "--approved"], check=True, stdout=subprocess.DEVNULL)
     listeners = asyncio.run(crowd(scratch / "study"))
     with closing(sqlite3.connect(scratch / "study/listening.db")) as database:
         query = (
@@ -171,15 +171,11 @@ def serving(scratch: Path) -> None:
         stored = {(who, position, json.loads(answers)["q"]) for who, position, answers in database.execute(query)}
     given = {(one.token, position, answer) for one in listeners for position, answer in one.acknowledged.items()}
     times = 1000 * np.concatenate([listener.times for listener in listeners])
-    exported = timed(
-        subprocess.run, [LOQUELA, "listen", "export", scratch / "study"], check=True, stdout=subprocess.DEVNULL
-    )
     rows = [
         ["Answer time: median, 95%, 99%", ", ".join(f"{ms:.0f} ms" for ms in np.quantile(times, (0.5, 0.95, 0.99)))],
         ["Answers within 100 ms", f"{np.mean(times < 100):.1%}"],
         ["Requests sent again after the kill", sum(listener.retries for listener in listeners)],
         ["Ratings acknowledged, lost, stored besides", f"{len(given):,}, {len(given - stored)}, {len(stored - given)}"],
-        ["`listen create` for 400 files; `listen export`", f"{created:.1f} s; {exported:.1f} s"],
     ]
     print_table([f"{LISTENERS} listeners at once", ""], rows)
 
