@@ -11,25 +11,25 @@ Result = TypeVar("Result")
 
 MOST = 4
 """Each holds the memory of a piece of work."""
-_cores = ContextVar("cores", default=1)
+_share = ContextVar("share", default=(1, 1))
 
 
 @contextmanager
-def on_cores(count: int) -> Iterator[None]:
-    """No result may depend on the count."""
-    token = _cores.set(count)
+def on_cores(count: int, *, at_once: int = MOST) -> Iterator[None]:
+    """No result may depend on either number."""
+    token = _share.set((count, min(at_once, MOST)))
     try:
         yield
     finally:
-        _cores.reset(token)
+        _share.reset(token)
 
 
 def cores() -> int:
-    return _cores.get()
+    return _share.get()[0]
 
 
 def threads_for(pieces: int) -> int:
-    return max(1, min(cores(), pieces, MOST))
+    return max(1, min(pieces, *_share.get()))
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:

@@ -5,8 +5,8 @@ import os
 import shutil
 import time
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -104,6 +104,18 @@ class Cache(msgspec.Struct, frozen=True):
     def drop(self, name: str) -> None:
         with suppress(OSError):
             (self.folder / name).unlink()
+
+    @contextmanager
+    def attempt(self, name: str) -> Iterator[None]:
+        """Leaves a mark if the process dies meanwhile."""
+        self.put(f"{name}-begun", True)
+        try:
+            yield
+        finally:
+            self.drop(f"{name}-begun")
+
+    def died_on(self, name: str) -> bool:
+        return bool(self.get(f"{name}-begun", bool))
 
     def keep_only(self, owners: Iterable[str]) -> None:
         """Forget what came from files that have since been changed or removed, and what a kill left half written."""

@@ -1,6 +1,7 @@
 """The second stage of the pipeline, as tasks that take plain values, return results and run in any process."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from msgspec import Struct
 
@@ -46,23 +47,20 @@ class RecordingTask(Struct, frozen=True):
     def risky(self) -> bool:
         """It is long enough to run out of memory, or an earlier run ended while it was being decoded or measured."""
         media = self.inputs.media
-        return bool(media and (media.guessed_s > _LONG_S or self.store.get(f"{self.name}-begun", bool)))
+        return bool(media and (media.guessed_s > _LONG_S or self.store.died_on(self.name)))
 
     def cached(self) -> RecordingResult | None:
         result = self.store.get(self.name, RecordingResult)
         return None if result is None or result.provisional else result
 
     def run(self, advance: Advance) -> RecordingResult:
-        if self.inputs.media:
-            self.store.put(f"{self.name}-begun", True)
         try:
-            return self._run(advance)[0]
+            with self.store.attempt(self.name) if self.inputs.media else nullcontext():
+                return self._run(advance)[0]
         except LoquelaError:
             raise
         except Exception as error:  # a fault of ours in one recording must not cost the others
             return self._left_out(f"Loquela failed on this recording ({fault(error)})", "Please report this.")
-        finally:
-            self.store.drop(f"{self.name}-begun")
 
     def crashed(self) -> RecordingResult:
         remedy = "Close other programs, or run again with fewer --jobs; if it stays, please report it."

@@ -29,14 +29,15 @@ def _weights(model: Model) -> int:
     return (model.get() / "model.bin").stat().st_size
 
 
-def share_out(model: Model, jobs: int | None, recordings: int) -> tuple[int, int]:
-    """How many processes, and how many threads in each. Processes are more efficient, but each holds the model."""
+def share_out(model: Model, jobs: int | None, recordings: int) -> tuple[int, int, int]:
+    """How many processes, and how many cores and batches at once in each. Each batch takes about a process's memory."""
     import ctranslate2
 
     cores = cores_for(jobs)
     fitting = int(_MEMORY_BYTES / (_WORKER_BYTES + _BYTES_PER_WEIGHT * _weights(model)))
-    processes = 1 if ctranslate2.get_cuda_device_count() else max(1, min(cores, recordings, fitting))
-    return processes, cores // processes
+    fitting = 1 if ctranslate2.get_cuda_device_count() else max(1, fitting)
+    processes = min(cores, recordings, fitting)
+    return processes, cores // processes, fitting // processes
 
 
 def guessed_pace(model: Model) -> float:

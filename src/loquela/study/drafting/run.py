@@ -60,7 +60,7 @@ def draft_study(
     """
     result = Drafted(stored=is_writable(study.root))
     bare = [r for r in study.recordings if _is_bare(study, r) and (only is None or r.id in only)]
-    waiting, seconds = {}, []
+    waiting, seconds = {}, {}
     for id, task in _tasks(study, settings, bare, result).items():
         if (transcript := task.cached()) is not None:
             _keep(study, id, task, transcript, result)
@@ -73,17 +73,17 @@ def draft_study(
         if problem := _get_models(task.model):
             result.failed[id] = replace(problem, file=task.media.name)
         else:
-            waiting[id] = task
-            seconds.append(duration)
+            waiting[id], seconds[id] = task, duration
     if not waiting:
         return result
-    ids, models = list(waiting), {task.model.name: task.model for task in waiting.values()}
+    ids = sorted(waiting, key=lambda id: -seconds[id])  # the model is loaded again if the batches at once change
+    models, total = {task.model.name: task.model for task in waiting.values()}, sum(seconds.values())
     model = max(models.values(), key=forecast.guessed_pace)
-    (processes, threads), pace = forecast.share_out(model, settings.jobs, len(ids)), forecast.guessed_pace(model)
-    tasks = [replace(waiting[id], cost_s=pace * (s + 3), threads=threads) for id, s in zip(ids, seconds, strict=True)]
-    text = f"Drafting {counted(len(ids), 'recording')} ({forecast.in_words(sum(seconds))}) with {', '.join(models)}."
-    if pace * sum(seconds) > _WORTH_A_FORECAST_S and not settings.scheduler:
-        needed = forecast.timed_pace(model, threads) * max(*seconds, sum(seconds) / processes)
+    (processes, cores, at_once), pace = forecast.share_out(model, settings.jobs, len(ids)), forecast.guessed_pace(model)
+    tasks = [replace(waiting[id], cost_s=pace * (seconds[id] + 3), cores=cores, at_once=at_once) for id in ids]
+    text = f"Drafting {counted(len(ids), 'recording')} ({forecast.in_words(total)}) with {', '.join(models)}."
+    if pace * total > _WORTH_A_FORECAST_S and not settings.scheduler:
+        needed = forecast.timed_pace(model, cores) * max(seconds[ids[0]], total / processes)
         text += f" That takes up to about {forecast.in_words(needed)} here. You can stop it, and go on later."
     announce("\n".join([*_pairing(study), text]))
     with Workers(processes, progress, settings.scheduler) as workers:

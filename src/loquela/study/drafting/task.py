@@ -53,18 +53,24 @@ class DraftTask(Struct, frozen=True):
     examples: tuple[Example, ...]
     """Those in this recording, and those elsewhere of people who may be in it."""
     cost_s: float = 0.0
-    threads: int = 1
+    cores: int = 1
+    at_once: int = 1
+    """How many of its batches there is memory for."""
 
     @property
     def _name(self) -> str:
         return self.store.name(self.media.content, "draft", self.origin, self.model.key, measurer_version())
+
+    @property
+    def risky(self) -> bool:
+        return self.store.died_on(self._name)
 
     def cached(self) -> Transcript | None:
         return self.store.get(self._name, Transcript)
 
     def run(self, advance: Callable[[float], None], /) -> Transcript | Problem:
         try:
-            with on_cores(self.threads):
+            with self.store.attempt(self._name), on_cores(self.cores, at_once=self.at_once):
                 transcript = self._draft(advance)
         except LoquelaError as error:
             return Problem(self.media.name, None, error.problem.cause, error.problem.remedy)
