@@ -105,7 +105,7 @@ def test_a_checkpoint_with_the_older_tokenizer_files_runs(checkpoint):
     folder = whisper_named(str(checkpoint)).get()
     text = "<|ko|> Grüße, 안녕?"
     assert Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids == tokenizer.encode(text).ids[2:-1]
-    recogniser = Recogniser(folder, 1, "cpu")
+    recogniser = Recogniser(folder, 1, 1, "cpu")
     encoded = recogniser.encode([np.zeros(8000, "f4")], 2)
     assert len(recogniser.languages(encoded)[0]) == 99
     assert len(recogniser.read(encoded, "ko")) == 1
