@@ -22,6 +22,7 @@ LanguageOption = Annotated[
     str | None, typer.Option(metavar="L", help="en, de, fr, ko or another code, if the transcripts do not say.")
 ]
 OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")]
+GroupOption = Annotated[str, typer.Option(metavar="COL", help="The column of groups. COL,COL crosses two.")]
 JobsOption = Annotated[int | None, typer.Option(metavar="N", help="Processes to use. Default: one a core.")]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this dask scheduler.")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Command = Callable[..., None]
 
-_PROBLEMS_SHOWN, _LONGEST_PROBLEM = 10, 320
+_LONGEST_PROBLEM = 320
 _OF_A_STUDY = {
     "language": (LanguageOption, None),
     "convention": (ConventionOption, None),
@@ -70,7 +70,7 @@ def call(function: Callable[..., T], given: dict[str, Any]) -> T:
 def show_problems(problems: Sequence[Problem]) -> None:
     texts = list(map(str, briefly(problems)))
     shown = [text if len(text) <= _LONGEST_PROBLEM else f"{text[:_LONGEST_PROBLEM]}…" for text in texts]
-    printing.show_problems(shown[:_PROBLEMS_SHOWN], len(shown))
+    printing.show_problems(shown)
 
 
 def show(result: "Result", *more: str, open: bool = False) -> None:

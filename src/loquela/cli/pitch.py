@@ -10,8 +10,6 @@ from loquela.cli import printing
 from loquela.cli.app import JobsOption, OutOption, app
 from loquela.problems import counted
 
-_PROBLEMS_SHOWN = 10
-
 
 @app.command()
 def pitch(
@@ -26,5 +24,5 @@ def pitch(
     with printing.progress_bar() as progress:
         tracks = loquela.pitch(media, out=out, channel=channel, jobs=jobs, progress=progress)
     print(printing.printable(f"Wrote {counted(len(tracks), 'pitch track')} to {out}"))
-    printing.show_problems(tracks.problems[:_PROBLEMS_SHOWN], len(tracks.problems))
+    printing.show_problems(tracks.problems)
     printing.show_backups(tracks.backups)

@@ -8,6 +8,7 @@ import typer
 import loquela
 from loquela.cli import printing
 from loquela.cli.app import (
+    GroupOption,
     MeasuresOption,
     OpenOption,
     OutOption,
@@ -23,7 +24,7 @@ from loquela.problems import Problem, counted
 def audit(
     study: StudyArgument,
     out: OutOption,
-    group: Annotated[str, typer.Option(metavar="COL", help="The column of groups. COL,COL crosses two.")] = "group",
+    group: GroupOption = "group",
     open: OpenOption = False,
     **options: object,
 ) -> None:

@@ -86,11 +86,13 @@ def show_report(report: Path, *, open: bool) -> None:
 
 def show_conversion(conversion: "Conversion") -> None:
     print(printable(conversion.summary))
-    show_problems(conversion.problems[:_PROBLEMS_SHOWN], len(conversion.problems))
+    show_problems(conversion.problems)
     show_backups(conversion.backups)
 
 
-def show_problems(shown: Sequence[object], total: int) -> None:
+def show_problems(problems: Sequence[object], total: int | None = None, *, most: int = _PROBLEMS_SHOWN) -> None:
+    """The first few, and the count of the rest. `total` is for a list that has been cut already."""
+    shown, total = problems[:most], len(problems) if total is None else total
     for problem in shown:
         print(f"  {printable(problem)}")
     if total > len(shown):

@@ -28,5 +28,5 @@ def prompts(
     doubts = heard.dropna(subset="prompt_doubt")
     print(f"Found the prompt of {len(heard) - len(doubts):,} of {counted(len(heard), 'clip')}.")
     lines = [f"{file}: {doubt}" for file, doubt in zip(doubts["file"], doubts["prompt_doubt"], strict=True)]
-    printing.show_problems(lines[:_DOUBTS_SHOWN], len(lines))
+    printing.show_problems(lines, most=_DOUBTS_SHOWN)
     print(f"Check {out}, save it in the study as recordings.csv, and run `loquela analyze`.")

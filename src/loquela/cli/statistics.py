@@ -6,11 +6,10 @@ from typing import Annotated
 import typer
 
 import loquela
-from loquela.cli.app import AllowDraftsOption, OpenOption, OutOption, app
+from loquela.cli.app import AllowDraftsOption, GroupOption, OpenOption, OutOption, app
 from loquela.cli.calling import call, show, study_options
 
 TableArgument = Annotated[Path, typer.Argument(metavar="TABLE", help="Any CSV or xlsx file.")]
-GroupOption = Annotated[str, typer.Option(metavar="COL", help="The column of groups. COL,COL crosses two.")]
 ParticipantOption = Annotated[
     str | None, typer.Option(metavar="COL", help="The column of ids, or none. Default: one that is headed like one.")
 ]
